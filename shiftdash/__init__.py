@@ -1,0 +1,1 @@
+"""Track the best expert."""

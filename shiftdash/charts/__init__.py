@@ -1,0 +1,1 @@
+"""A Result in, Plotly figures out."""

@@ -1,0 +1,1 @@
+"""What can be known only afterwards: best paths, bounds, the best fixed alpha."""

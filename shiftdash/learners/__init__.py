@@ -1,0 +1,1 @@
+"""Online learners: arrays in, arrays out."""

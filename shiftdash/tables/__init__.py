@@ -1,0 +1,1 @@
+"""Where rounds come from: files, simulations and growing streams."""
