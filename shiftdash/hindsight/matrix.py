@@ -1,0 +1,78 @@
+"""Losses in the one form that the kernels take, and a summary of each round."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from shiftdash.arrays import Floats, Ints
+from shiftdash.compiled import kernel
+from shiftdash.errors import CellError, InputError
+
+BLOCK_CELLS = 500_000
+
+
+def read_only(values: ArrayLike) -> Floats:
+    """Numba compiles once for each layout, so give it one. Read-only is the one needing no copy."""
+    view = np.asarray(values, np.float64, order="C").view()
+    view.flags.writeable = False
+    return view
+
+
+def loss_matrix(losses: ArrayLike) -> Floats:
+    """(T, n), checked. NaN is an absent expert."""
+    try:
+        matrix = read_only(losses)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"The losses must be a table of numbers: {error}.") from None
+    if matrix.ndim != 2 or matrix.size == 0:
+        raise InputError(
+            "The losses must have a row for each round and a column for each expert, "
+            f"but their shape is {matrix.shape}."
+        )
+    if (infinite := np.isinf(matrix)).any():
+        row, expert = divmod(int(infinite.argmax()), matrix.shape[1])
+        raise CellError(row, expert, "the loss is infinite. Use NaN for an absent expert.")
+    return matrix
+
+
+def row_blocks(matrix: Floats) -> list[Floats]:
+    """Runs of rounds, short enough that working copies stay small."""
+    return np.array_split(matrix, -(-matrix.size // BLOCK_CELLS))
+
+
+@dataclass(frozen=True, eq=False)
+class RoundSummary:
+    """Each is (T,), over the experts present, and 0 where nobody is."""
+
+    lowest: Floats
+    range: Floats
+    mean: Floats
+    n_present: Floats
+
+    @property
+    def played(self) -> Ints:
+        """The rounds in which somebody is present."""
+        return np.flatnonzero(self.n_present > 0)
+
+
+def summarise_rounds(matrix: Floats) -> RoundSummary:
+    lowest, spread, mean, n_present = (np.zeros(len(matrix)) for _ in range(4))
+    _summarise(matrix, lowest, spread, mean, n_present)
+    return RoundSummary(lowest, spread, mean, n_present)
+
+
+@kernel
+def _summarise(
+    losses: Floats, lowest: Floats, spread: Floats, mean: Floats, n_present: Floats
+) -> None:
+    for t in range(losses.shape[0]):
+        low, high, total, count = np.inf, -np.inf, 0.0, 0.0
+        for i in range(losses.shape[1]):
+            loss = losses[t, i]
+            low = loss if loss < low else low  # a comparison with NaN is false
+            high = loss if loss > high else high
+            total += loss if loss == loss else 0.0
+            count += loss == loss
+        if count > 0:
+            lowest[t], spread[t], mean[t], n_present[t] = low, high - low, total / count, count
