@@ -6,6 +6,7 @@ from shiftdash.arrays import Floats, Ints
 from shiftdash.compiled import kernel
 
 ANYONE = -1
+NEVER = 2**62
 
 
 def viterbi(
@@ -22,8 +23,8 @@ def viterbi(
     for costs, neighbour in (start, before), (finish, after):
         if neighbour != ANYONE:
             costs[np.arange(n) != neighbour] = penalty
-    experts, since = np.empty_like(rounds), np.empty_like(rounds)
-    _viterbi(losses, rounds, float(penalty), start, finish, np.zeros(n, np.int64), experts, since)
+    experts = np.empty_like(rounds)
+    _viterbi(losses, rounds, float(penalty), start, finish, np.arange(n), experts)
     return experts
 
 
@@ -34,26 +35,26 @@ def _viterbi(
     penalty: float,
     costs: Floats,  # of the best path that ends in each expert
     finish: Floats,
-    entered: Ints,  # the step at which that path moved to its expert
+    entries: Ints,  # the cell, `step * n + expert`, at which that path moved to its expert
     experts: Ints,
-    since: Ints,
 ) -> None:
-    best, last = 0.0, len(rounds) - 1
+    n, last, best = len(costs), len(rounds) - 1, 0.0
     for step in range(last + 1):
-        t = rounds[step]
-        previous, best, leader, leader_entered = best, np.inf, 0, step
-        for i in range(len(costs)):
+        t, previous, best = rounds[step], best, np.inf
+        for i in range(n):
             behind = costs[i] - previous
-            start = step if behind > penalty else entered[i]
-            cost = (penalty if behind > penalty else behind) + losses[t, i]
+            entries[i] = max(entries[i], (behind > penalty) * (step * n + i))
+            cost = (behind if behind < penalty else penalty) + losses[t, i]
             cost = cost if cost < np.inf else np.inf  # absent
-            if step == last:
-                cost += finish[i]
-            costs[i], entered[i] = cost, start
-            if cost < best or (cost == best and start < leader_entered):
-                best, leader, leader_entered = cost, i, start
-        experts[step], since[step] = leader, leader_entered
+            costs[i] = cost = cost + finish[i] if step == last else cost
+            best = cost if cost < best else best
+        earliest = NEVER
+        for i in range(n):
+            earliest = min(earliest, entries[i] + (costs[i] > best) * NEVER)
+        experts[step] = earliest  # the leader's entry, for now
     # A path switches only away from a step's leader, so the leaders are enough to trace it back.
-    for step in range(last - 1, -1, -1):
-        if since[step + 1] <= step:
-            experts[step], since[step] = experts[step + 1], since[step + 1]
+    since, expert = last + 1, 0
+    for step in range(last, -1, -1):
+        if step < since:
+            since, expert = experts[step] // n, experts[step] % n
+        experts[step] = expert
