@@ -106,7 +106,7 @@ def _split(timing: Floats, moves: Floats, stays: Floats, rounds: ArrayLike, n: i
     """`timing` is what the learner spends to say in which rounds the path moves."""
     best_timing = _x_log_x(moves + stays) - _x_log_x(moves) - _x_log_x(stays)
     return CodeLength(
-        first_expert=(np.asarray(rounds) > 0) * math.log(n),
+        first_expert=np.where(np.asarray(rounds) > 0, math.log(n), 0.0),
         switches=best_timing + moves * math.log(n - 1),
         tuning=np.maximum(timing - best_timing, 0),
     )

@@ -95,9 +95,9 @@ class BudgetSearch:
                 late_counts[np.minimum(enough, allowed[columns])],
             )
             pick = (firsts + seconds).argmin()
-            return int(expert), int(firsts[pick]), int(seconds[pick])
+            return expert, int(firsts[pick]), int(seconds[pick])
 
-        candidates = map(fewest_switches, np.flatnonzero(totals.min(axis=1) <= tied))
+        candidates = map(fewest_switches, np.flatnonzero(totals.min(axis=1) <= tied).tolist())
         return min(candidates, key=lambda split: split[1] + split[2])
 
 

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from shiftdash.arrays import Bools, Floats, Ints
 from shiftdash.hindsight.budget import count_switches
-from shiftdash.hindsight.matrix import loss_matrix
+from shiftdash.hindsight.matrix import loss_matrix, losses_along
 from shiftdash.hindsight.scale import suggest_eta
 from shiftdash.hindsight.viterbi import viterbi
 
@@ -70,7 +70,7 @@ def shuffle_test(losses: ArrayLike, *, penalty: float, seed: int = 0) -> Shuffle
     def gain(order: Ints) -> float:
         path = viterbi(rows, order, penalty)
         switches = count_switches(path)
-        moving = float(rows.take(order * rows.shape[1] + path).sum()) + penalty * switches
+        moving = float(losses_along(rows, order, path).sum()) + penalty * switches
         return max(staying - moving, 0.0) if switches else 0.0
 
     rng = np.random.default_rng(seed)

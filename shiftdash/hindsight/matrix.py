@@ -36,6 +36,12 @@ def loss_matrix(losses: ArrayLike) -> Floats:
     return matrix
 
 
+def losses_along(matrix: Floats, rounds: Ints, experts: Ints) -> Floats:
+    """`matrix[rounds, experts]`, but quicker."""
+    cells: Ints = rounds * matrix.shape[1] + experts
+    return matrix.take(cells)
+
+
 def row_blocks(matrix: Floats) -> list[Floats]:
     """Runs of rounds, short enough that working copies stay small."""
     return np.array_split(matrix, -(-matrix.size // BLOCK_CELLS))

@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 from shiftdash.arrays import Floats, Ints
 from shiftdash.errors import Fix, InputError
 from shiftdash.hindsight.budget import BudgetSearch, count_switches
-from shiftdash.hindsight.matrix import loss_matrix, summarise_rounds
+from shiftdash.hindsight.matrix import loss_matrix, losses_along, summarise_rounds
 from shiftdash.hindsight.viterbi import viterbi
 
 
@@ -131,4 +131,4 @@ class _Paths:
         return Path(experts, float(losses.sum()), count_switches(experts), losses)
 
     def _losses_of(self, experts: Ints) -> Floats:
-        return self.losses.take(self.played * self.losses.shape[1] + experts)
+        return losses_along(self.losses, self.played, experts)

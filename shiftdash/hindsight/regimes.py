@@ -29,8 +29,8 @@ class Regimes:
 def regimes(path: Path, losses: ArrayLike) -> Regimes:
     """The runner-up is the closest rival that is present at least half as often as any other."""
     matrix = loss_matrix(losses)
-    if len(path.experts) != len(matrix):
-        raise InputError(f"The path has {len(path.experts):,} rounds, not {len(matrix):,}.")
+    if len(path.experts) != len(matrix) or path.experts.max() >= matrix.shape[1]:
+        raise InputError(f"Losses of shape {matrix.shape} are not this path's table.")
     start = np.flatnonzero(np.diff(path.experts, prepend=-1))
     stop = np.append(start[1:], len(matrix))
     expert = path.experts[start]

@@ -61,7 +61,7 @@ def simulated_reading(experts: tuple[str, ...], story: str) -> Reading:
 
 def sole_skill(truth: Ints, n_experts: int) -> Floats:
     """(T, n): 1 for each round's leader and 0 for the rest."""
-    return (truth[:, None] == np.arange(n_experts)).astype(np.float64)
+    return np.asarray(truth[:, None] == np.arange(n_experts), np.float64)
 
 
 def draw_losses(skill: Floats, kind: str, noise: float, rng: Generator) -> Floats:
