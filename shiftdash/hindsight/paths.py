@@ -52,8 +52,11 @@ def best_path(losses: ArrayLike, switches: int) -> Path:
         penalty = (under.excess - over.excess) / (over.switches - under.switches)
         found = paths.cheapest(penalty)
         if not under.switches < found.switches < over.switches:
-            # No penalty gives this count, but the answer is nearly as cheap as what was found.
-            slack = under.excess - found.excess + penalty * (budget - found.switches)
+            spliced = _splice(under.experts, over.experts, budget - under.switches)
+            if count_switches(spliced) == budget:
+                return paths.complete(spliced)
+            # No penalty gives this count, but the answer's penalised loss is nearly the least.
+            slack = penalty * (budget - count_switches(spliced))
             search = BudgetSearch(paths.losses, paths.summary.lowest, penalty, slack)
             return paths.complete(search.path(paths.played, budget))
         under, over = (found, over) if found.switches <= budget else (under, found)
@@ -88,6 +91,22 @@ def switch_penalty(n: int, alpha: float, eta: float) -> float:
     if alpha == 0:
         return math.inf
     return (math.log(max((n - 1) * (1 - alpha), alpha)) - math.log(alpha)) / eta
+
+
+def _splice(calm: Ints, busy: Ints, spare: int) -> Ints:
+    """Add up to `spare` switches to one path, from another that is as cheap at some penalty.
+
+    Between two rounds where they agree, either may replace the other and the result is as cheap.
+    """
+    stretch = np.cumsum(calm == busy)
+    moves = (busy[1:] != busy[:-1]).astype(np.int64) - (calm[1:] != calm[:-1])
+    added = np.bincount(stretch[:-1], moves, minlength=stretch[-1] + 1).astype(np.int64)
+    taken = np.zeros(len(added), np.bool_)
+    for size in np.unique(added[added > 0])[::-1]:
+        chosen = np.flatnonzero(added == size)[: spare // size]
+        taken[chosen] = True
+        spare -= len(chosen) * size
+    return np.where(taken[stretch], busy, calm)
 
 
 def _whole_number(name: str, value: object) -> int:
