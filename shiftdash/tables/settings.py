@@ -14,9 +14,7 @@ class ReadSettings:
     where: tuple[tuple[str, str], ...] = option(
         (), "Keep only the rows with this value. May be repeated.", metavar="COLUMN=VALUE"
     )
-    outcome: str | None = option(
-        None, "The column that the experts forecast.", metavar="COLUMN"
-    )
+    outcome: str | None = option(None, "The column that the experts forecast.", metavar="COLUMN")
     names: str | None = option(
         None, "In a long table, the column that names the expert.", metavar="COLUMN"
     )
@@ -24,3 +22,15 @@ class ReadSettings:
         None, "In a long table, or with a file per expert, the column of numbers.", metavar="COLUMN"
     )
     infinite_absent: bool = option(False, "Treat an infinite value as an absent expert.")
+    skip_bad_lines: bool = option(False, "Skip and count the rows that cannot be read.")
+    header: int | None = option(
+        None, "The line that names the columns, or 0 if none does.", metavar="LINE"
+    )
+    decimal: str | None = option(None, "The decimal mark.", choices=("point", "comma"))
+    dates: str | None = option(
+        None, "How to read a date such as 01/02/2024.", choices=("day-first", "month-first")
+    )
+    sheet: str | None = option(None, "The sheet of a workbook.", metavar="NAME")
+    encoding: str | None = option(
+        None, "The text encoding, if it is not Unicode or Windows-1252.", metavar="NAME"
+    )

@@ -1,0 +1,107 @@
+"""Dates as people and spreadsheets write them."""
+
+import re
+import warnings
+from contextlib import suppress
+from typing import TypeAlias
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+from pandas.tseries.api import guess_datetime_format
+
+from shiftdash.errors import Fix, InputError
+from shiftdash.tables.cells import Array, Cells, as_labels, as_mask, factorize
+from shiftdash.tables.faults import quoted
+
+Stamps: TypeAlias = NDArray[np.datetime64]
+
+_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
+_YEAR_LAST = r"^(?P<first>\d{1,2})(?P<mark>[-/.])(?P<second>\d{1,2})[-/.](\d{4}|\d\d)\b"
+_DATE = re.compile(
+    rf"\d{{4}}([-/.])\d\d?\1\d|\d{{4}}[-/]\d\d?$|\d\d?[-/]\d{{4}}$|\d{{8}}T\d|{_YEAR_LAST}"
+    rf"|\d{{4}}[- ]?Q[1-4]$|([a-z]{{3,9}},? )?(\d\d?(st|nd|rd|th|\.)?[- /]?)?{_MONTH}[- /,]*\d\d"
+    rf"|([a-z]{{3,9}},? )?{_MONTH} +\d(st|nd|rd|th)?\b|\d{{4}}[- /]{_MONTH}",
+    re.IGNORECASE,
+)
+_ZONE = re.compile(r":\d\d(\.\d+)? ?(Z|UTC|GMT|[+-]\d\d(:?\d\d)?)$")
+_SHORT_YEAR = re.compile(rf"^({_MONTH})-(\d\d)$", re.IGNORECASE)  # Jan-24 is a month of 2024
+
+
+def is_date(cell: str) -> bool:
+    return len(cell) < 60 and _DATE.match(cell) is not None
+
+
+def has_zone(cell: str) -> bool:
+    return _ZONE.search(cell) is not None
+
+
+def _fields(text: Array) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """The first two numbers of each date that ends in its year; NaN for other cells."""
+    found = pc.extract_regex(text, _YEAR_LAST.replace(r"(\d{4}", r"(?:\d{4}"))
+    first, second = (pc.struct_field(found, key).cast(pa.float64()) for key in ("first", "second"))
+    return np.asarray(first), np.asarray(second)
+
+
+def order_fixes() -> list[Fix]:
+    return [
+        Fix("The day comes first", {"dates": "day-first"}),
+        Fix("The month comes first", {"dates": "month-first"}),
+    ]
+
+
+def date_order(cells: Cells, name: str, sample: list[str]) -> str | None:
+    """Which of day and month comes first, or None where that makes no difference."""
+    found = next(filter(None, (re.match(_YEAR_LAST, cell) for cell in sample)), None)
+    if found is None:
+        return None
+    text = as_labels(cells.columns[name])
+    first, second = _fields(text)
+    days_first, days_second = np.sum(first > 12), np.sum(second > 12)
+    if days_first or days_second or found["mark"] == ".":  # nobody writes month.day.year
+        return "day-first" if days_first >= days_second else "month-first"
+    for row in np.flatnonzero(np.abs(first - second) > 0)[:1].tolist():
+        raise InputError(
+            f"{cells.unit} {cells.lines[row]}, column {quoted(name)}: {quoted(text[row])} could "
+            "have the day or the month first, and no other date tells. "
+            "Settle it with --dates day-first or --dates month-first.",
+            order_fixes(),
+        )
+    return None
+
+
+def to_stamps(column: Array, order: str | None) -> Stamps:
+    """Text as time stamps, in UTC where it has an offset; NaT where it is not a date."""
+    for zone in (None, "UTC"):
+        with suppress(pa.ArrowInvalid):
+            return np.asarray(column.cast(pa.timestamp("us", zone)))
+    codes, labels = factorize(column)
+    first, second = _fields(pa.array(labels, pa.string()))
+    # pandas would swap day and month rather than fail.
+    impossible = as_mask(pa.array((second if order == "day-first" else first) > 12))
+    text = pd.Series([_SHORT_YEAR.sub(r"\1 1 \3", label) for label in labels], dtype=object)
+    dated = np.array([is_date(label) for label in labels], dtype=bool) & ~impossible
+    stamps = np.full(len(labels), np.datetime64("NaT"), "datetime64[us]")
+    for rows, day_first in (
+        (dated & np.isnan(first), False),
+        (dated & ~np.isnan(first), order == "day-first"),
+    ):
+        if rows.any():
+            stamps[rows] = _parse(text[rows], day_first)
+    return stamps[codes]
+
+
+def _parse(text: "pd.Series[str]", day_first: bool) -> Stamps:
+    """By the first cell's format, which is fast, and then cell by cell."""
+
+    def convert(cells: "pd.Series[str]", form: str) -> Stamps:
+        stamps = pd.to_datetime(cells, format=form, dayfirst=day_first, utc=True, errors="coerce")
+        return np.array(stamps.dt.tz_localize(None), dtype="datetime64[us]")
+
+    with warnings.catch_warnings(action="ignore"):
+        stamps = convert(text, guess_datetime_format(text.iloc[0], day_first) or "mixed")
+        if (left := np.isnat(stamps)).any():
+            stamps[left] = convert(text[left], "mixed")
+    return stamps

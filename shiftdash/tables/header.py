@@ -1,0 +1,112 @@
+"""Find the row that names the columns, among titles above it and numbers below."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Literal
+
+from shiftdash.errors import Fix, InputError
+from shiftdash.tables.dates import is_date
+from shiftdash.tables.faults import TooLittleError, listed
+from shiftdash.tables.numbers import ABSENT, FLAGS, is_number
+
+CellKind = Literal["empty", "value", "text"]
+
+
+@dataclass(frozen=True)
+class Row:
+    line: int
+    last_line: int  # a quoted cell can hold line breaks
+    cells: list[str]  # trimmed
+
+
+@lru_cache(maxsize=4096)
+def kind_of(cell: str) -> CellKind:
+    if cell in ABSENT or cell.lower() in ABSENT:
+        return "empty"
+    return "value" if is_number(cell) or is_date(cell) or cell.lower() in FLAGS else "text"
+
+
+def usual_width(rows: Sequence[Row]) -> int:
+    valued = [row for row in rows if "value" in map(kind_of, row.cells)] or rows
+    widths = Counter(len(row.cells) for row in valued)
+    return max(widths, key=lambda width: (widths[width], width))
+
+
+def find_header(rows: Sequence[Row], line: int | None) -> tuple[Row | None, Sequence[Row]]:
+    """The header, if there is one, and the rows of data. `line` is the user's choice."""
+    if line:
+        for position, row in enumerate(rows):
+            if row.line == line:
+                return row, rows[position + 1 :]
+        raise TooLittleError(
+            f"--header is {line}, but that line is empty or not near the top.",
+            [Fix("Find the header", {"header": None})],
+        )
+    kinds = [[kind_of(cell) for cell in row.cells] for row in rows]
+    valued = [row for row in kinds if "value" in row]
+    if not valued:
+        widest = max(range(len(rows)), key=lambda position: sum(map(bool, rows[position].cells)))
+        return (None, rows) if line == 0 else (rows[widest], rows[widest + 1 :])
+
+    width = usual_width(rows)
+    body = [row for row in valued if len(row) == width]
+    tallies = [Counter(column) for column in zip(*body[len(body) // 2 :], strict=True)]
+    numeric = [i for i, tally in enumerate(tallies) if tally["value"] >= max(tally["text"], 1)]
+    used = sum(tally["empty"] < tally.total() for tally in tallies)
+
+    def count(position: int, kind: CellKind) -> int:
+        return sum(kinds[position][i] == kind for i in numeric if i < len(kinds[position]))
+
+    def is_data(position: int) -> bool:
+        return 2 * count(position, "value") > len(numeric) and len(kinds[position]) >= width
+
+    def names_in(position: int) -> int:
+        cells = set(rows[position].cells) - {""}
+        enough = len(cells) >= min(2, used) and 2 * sum(map(bool, rows[position].cells)) > used
+        return len(cells) if enough and count(position, "text") else 0
+
+    first = next(filter(is_data, range(len(rows))), len(rows) - 1)
+    if line is None:
+        above = max(range(first), key=names_in, default=None)
+        if above is not None and names_in(above) and not _outranks(rows[first], rows[above]):
+            return rows[above], rows[above + 1 :]
+        if _is_numeric_header(rows[first], rows[first + 1 :], numeric):
+            return rows[first], rows[first + 1 :]
+    while first and count(first - 1, "value") and not count(first - 1, "text"):
+        first -= 1  # rows with many absent experts
+    return None, rows[first:]
+
+
+def _outranks(row: Row, above: Row) -> bool:
+    """Whether a row such as "step,0.1,0.5" is the header, and the one above it only a detail."""
+    return kind_of(row.cells[0]) == "text" and len(above.cells) < len(row.cells) - 1
+
+
+def _is_numeric_header(row: Row, body: Sequence[Row], numeric: Sequence[int]) -> bool:
+    """Whether a row that is mostly numbers names the columns, as in "step,0.1,0.5" or "0,1,2"."""
+    names = [row.cells[i] for i in numeric if i < len(row.cells)]
+    texts = [kind_of(name) == "text" for name in names]
+    if not body or not names:
+        return False
+    if texts[0] or 2 * sum(texts) >= len(texts):
+        return True
+    digits = names[1:] if names[0] == "" else names
+    if len(set(digits)) < max(len(digits), 2) or not all(map(str.isdecimal, digits)):
+        return False
+    below = [cell for other in body for cell in other.cells[len(names) - len(digits) :] if cell]
+    fractional = 10 * sum(not cell.lstrip("-").isdecimal() for cell in below) > 9 * len(below)
+    from_zero = digits == [str(number) for number in range(len(digits))]  # as pandas names them
+    if from_zero and (fractional or names[0] == "" or (digits[2:] and set(below) <= {"0", "1"})):
+        return True
+    if fractional and len(body) >= 3:
+        raise InputError(
+            f"Line {row.line} ({listed(digits, 4)}) could be the names of the columns or the "
+            f"first round. Settle it with --header {row.line} or --header 0.",
+            [
+                Fix("It names the columns", {"header": row.line}),
+                Fix("It is a round", {"header": 0}),
+            ],
+        )
+    return False

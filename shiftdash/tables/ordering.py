@@ -1,0 +1,167 @@
+"""Put records in time order, and refuse to mix rows that share a time."""
+
+from collections import Counter
+
+import numpy as np
+import pandas as pd
+
+from shiftdash.arrays import Bools, Ints
+from shiftdash.errors import Fix, InputError
+from shiftdash.tables import vocabulary as words
+from shiftdash.tables.cells import Cells, factorize
+from shiftdash.tables.clock import Times
+from shiftdash.tables.faults import MAX_FIXES, Fault, listed, quoted
+from shiftdash.tables.plan import Plan
+from shiftdash.tables.profiles import Profile
+from shiftdash.tables.records import Records
+from shiftdash.tables.settings import ReadSettings
+from shiftdash.tables.trimming import where_fixes
+
+_AS_GIVEN = Fix("Take each row as a round, in the order given", {"time": ""})
+
+
+def starts_round(times: Times) -> Bools:
+    """The rows whose time differs from the one above."""
+    return np.concatenate([np.ones(min(len(times), 1), bool), times[1:] != times[:-1]])
+
+
+def order(
+    records: Records, cells: Cells, plan: Plan, settings: ReadSettings, tally: Counter[str]
+) -> tuple[Records, list[Fault]]:
+    if records.times is None or plan.clock is None:
+        return records, []
+    is_label = records.times.dtype == object
+    keys = pd.factorize(records.times)[0] if is_label else records.times
+    if plan.names is None and np.all(keys[1:] > keys[:-1]):
+        return records, []
+    rows = np.arange(len(records))
+    is_sorted = bool(np.all(keys[1:] >= keys[:-1]))
+    if not is_sorted:
+        if np.all(keys[1:] <= keys[:-1]):
+            rows, is_sorted = rows[::-1], True
+            tally.update(reversed=1)
+        else:
+            rows = np.argsort(keys, kind="stable")
+    ordered = records.take(rows) if rows[0] or not is_sorted else records
+    rounds = np.cumsum(starts_round(keys[rows])) - 1
+    repeated, pairs = find_repeats(ordered, rounds)
+    if repeated.any():
+        _ask_which_series(ordered, pairs, repeated, cells, plan, settings, is_sorted)
+    if plan.names:
+        faults = _faults(ordered, pairs, repeated, cells, plan)
+        faults += _outcome_faults(ordered, rounds, cells, plan)
+    elif is_label:
+        return records, []  # labels such as weekdays come round again
+    else:
+        # Neighbours that share a time are rounds of their own, such as matches on one day.
+        apart = repeated & (np.abs(np.diff(rows, prepend=0)) != 1)
+        faults = _faults(ordered, pairs, apart, cells, plan)
+        tally.update(tied=int(repeated.sum()))
+    tally.update(sorted=not is_sorted)
+    return ordered, faults
+
+
+def find_repeats(records: Records, rounds: Ints) -> tuple[Bools, Ints]:
+    """The rows that repeat an earlier (time, expert) pair, and a code for each row's pair."""
+    pairs = rounds
+    if records.names is not None:
+        codes, names = factorize(records.names)
+        pairs = rounds * len(names) + codes
+    if np.all(pairs[1:] > pairs[:-1]):
+        return np.zeros(len(pairs), bool), pairs
+    return pd.Index(pairs).duplicated(), pairs
+
+
+def other_outcomes(records: Records, rounds: Ints) -> Bools:
+    """In a long table, the rows whose outcome is not the first one given for their round."""
+    if records.outcome is None:
+        return np.zeros(len(records), bool)
+    known = np.flatnonzero(~np.isnan(records.outcome))[::-1]
+    first = np.full(len(records), np.nan)
+    first[rounds[known]] = records.outcome[known]
+    return np.asarray(np.abs(records.outcome - first[rounds]) > 1e-9 * np.abs(first[rounds]))
+
+
+def _outcome_faults(records: Records, rounds: Ints, cells: Cells, plan: Plan) -> list[Fault]:
+    lines = np.sort(records.lines[other_outcomes(records, rounds)])
+    if plan.outcome is None or not len(lines):
+        return []
+    problem = "differs from the outcome that another row gives for the same time."
+    fixes = [Fix("There is no outcome", {"outcome": ""})]
+    return [cells.fault(np.searchsorted(cells.lines, lines), plan.outcome, problem, fixes)]
+
+
+def _describe(records: Records, pairs: Ints, row: int, cells: Cells, plan: Plan) -> str:
+    assert plan.clock is not None
+    earlier = records.lines[np.argmax(pairs == pairs[row])]
+    line = records.lines[row]
+    time = cells.columns[plan.clock.name][int(np.searchsorted(cells.lines, line))].cast("string")
+    expert = "" if records.names is None else f" and expert {quoted(records.names[row])}"
+    return (
+        f"{cells.unit} {line} repeats the time {quoted(time)} in column {quoted(plan.clock.name)}"
+        f"{expert} from {cells.unit.lower()} {earlier}."
+    )
+
+
+def _faults(records: Records, pairs: Ints, wrong: Bools, cells: Cells, plan: Plan) -> list[Fault]:
+    rows = np.flatnonzero(wrong)
+    if not len(rows):
+        return []
+    rows = rows[np.argsort(records.lines[rows])]
+    advice = " No column tells the two apart."
+    if plan.names is None:
+        advice += ' If the clocks went back or a run restarted, --time "" keeps the order given.'
+    return [
+        Fault(
+            records.lines[rows],
+            lambda at: _describe(records, pairs, int(rows[at]), cells, plan) + advice,
+            [] if plan.names else [_AS_GIVEN],
+        )
+    ]
+
+
+def _ask_which_series(
+    records: Records,
+    pairs: Ints,
+    repeated: Bools,
+    cells: Cells,
+    plan: Plan,
+    settings: ReadSettings,
+    is_sorted: bool,
+) -> None:
+    """Raise if a column tells repeated rows apart."""
+    rows = np.searchsorted(cells.lines, records.lines)
+    depth = int(np.unique(pairs, return_counts=True)[1].max())
+    distinct = len(pairs) - int(repeated.sum())
+    could_be_ties = is_sorted and plan.names is None
+    tellers = []
+    for column in plan.columns:
+        name = column.name
+        if column.role not in ("ignored", "expert") or name in plan.idle:
+            continue
+        profile = Profile(name, cells.columns[name], plan.decimal)
+        if (
+            could_be_ties
+            and profile.kind != "date"
+            and (name in words.PERIOD or name in words.STEP)
+        ):
+            continue
+        if column.role == "expert" and not (profile.is_whole and distinct >= 5):
+            continue
+        codes, labels = factorize(profile.column)
+        told_apart = len(pd.unique(pairs * len(labels) + codes[rows]))
+        if column.role == "expert":  # it must number the series exactly, or chance is likelier
+            tells = len(labels) == depth and told_apart == len(pairs) >= 1.5 * distinct
+        else:
+            tells = len(labels) <= (2 * depth if could_be_ties else max(depth, len(pairs) // 2))
+        if tells and told_apart > distinct:
+            tellers.append((-told_apart, len(labels), name, tuple(labels[:MAX_FIXES])))
+    if not tellers:
+        return
+    *_, name, choices = min(tellers)
+    row = int(np.flatnonzero(repeated)[0])
+    raise InputError(
+        f"{_describe(records, pairs, row, cells, plan)} Column {quoted(name)} tells them apart: "
+        f"pick one of {listed(choices)}, as in --where {quoted(f'{name}={choices[0]}', 200)}.",
+        where_fixes(settings, name, choices) + ([_AS_GIVEN] if could_be_ties else []),
+    )

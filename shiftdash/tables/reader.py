@@ -1,0 +1,58 @@
+"""The one reader of tables."""
+
+from contextlib import suppress
+from typing import Any
+
+from shiftdash.errors import InputError
+from shiftdash.tables.assembly import first_grid, settle
+from shiftdash.tables.cells import Cells
+from shiftdash.tables.faults import BadLines
+from shiftdash.tables.joining import blaming, file_labels, join, part_settings
+from shiftdash.tables.limits import check_table
+from shiftdash.tables.settings import ReadSettings
+from shiftdash.tables.sources import Source, Upload, cells_of, files_of, name_of
+from shiftdash.tables.table import Table
+from shiftdash.tables.trimming import drop_foot
+
+__all__ = ["Source", "Upload", "column_names", "read_table"]
+
+_DEFAULTS = ReadSettings()
+
+
+def read_table(source: Source, settings: ReadSettings = _DEFAULTS) -> Table:
+    """Read a file, several files, a data frame or an array. Any failure is an `InputError`.
+
+    >>> table = read_table(Upload("losses.csv", b"step;a;b\\n2;0,5;0,1\\n1;0,2;NA\\n"))
+    >>> table.experts, table.times.tolist(), table.values.tolist()
+    (('a', 'b'), [1, 2], [[0.2, nan], [0.5, 0.1]])
+    """
+    if isinstance(source, Table):
+        return source
+    files = files_of(source)
+    if len(files) < 2:
+        return _table(cells_of(files[0] if files else source, settings), settings, alone=True)
+    parts: list[Table] = []
+    for file in files:
+        with blaming(name_of(file)):
+            cells = cells_of(file, settings)
+            parts.append(_table(cells, part_settings(settings, cells.columns), alone=False))
+        check_table(sum(part.values.size for part in parts) // 10, 10)
+    labels = file_labels([name_of(file) for file in files])
+    return join(dict(zip(labels, parts, strict=True)), settings)
+
+
+def _table(cells: Cells, settings: ReadSettings, *, alone: bool) -> Table:
+    bad = BadLines(skip=settings.skip_bad_lines)
+    records, account = settle(drop_foot(cells, settings, remarks=True), settings, bad, alone=alone)
+    return account.table(first_grid(records, account, alone=alone))
+
+
+def column_names(source: Source, settings: ReadSettings = _DEFAULTS) -> tuple[str, ...]:
+    """The names that settings can refer to, even where reading fails; empty if there are none."""
+    if isinstance(source, Table):
+        return tuple(column.name for column in source.reading.columns) or source.experts
+    names: dict[str, Any] = {}
+    for item in files_of(source) or [source]:
+        with suppress(InputError):
+            names |= cells_of(item, settings, head_only=True).columns
+    return tuple(names)

@@ -1,0 +1,133 @@
+"""A table read from bytes as they arrive."""
+
+from collections.abc import Sequence
+
+from shiftdash.errors import InputError
+from shiftdash.tables.assembly import settle
+from shiftdash.tables.delimited import TextParser
+from shiftdash.tables.faults import BadLines, TooLittleError
+from shiftdash.tables.growth import GrowingTable, in_line
+from shiftdash.tables.joining import part_settings
+from shiftdash.tables.limits import LimitError
+from shiftdash.tables.lines import BLOCK_BYTES, LineCutter
+from shiftdash.tables.settings import ReadSettings
+from shiftdash.tables.sources import packing_of
+from shiftdash.tables.table import Table
+from shiftdash.tables.trimming import drop_foot
+
+_DEFAULTS = ReadSettings()
+
+
+class RowStream:
+    """Its table is always that of a batch read of the good lines so far.
+
+    New lines are parsed alone. The text is kept, and read again when a line changes the meaning
+    of earlier ones: in the first few rows, for a new expert, or for a row out of order.
+
+    >>> stream = RowStream()
+    >>> stream.feed(b"step,a,b\\n1,0.5,0.2\\noops\\n2,0.1,0.")
+    >>> stream.table.values.tolist(), stream.bad_lines
+    ([[0.5, 0.2]], 1)
+    """
+
+    def __init__(self, settings: ReadSettings = _DEFAULTS, *, alone: bool = True) -> None:
+        """`alone` is false for one of several files, which need not hold two experts itself."""
+        self.waiting: InputError | None = TooLittleError("The file is empty.")  # why no table
+        self._settings, self._alone = settings, alone
+        self._cutter = LineCutter(settings.encoding)
+        self._start = b""
+        self._text: list[bytes | bytearray] = []
+        self._bad = BadLines(skip=True)
+        self._reading: tuple[TextParser, GrowingTable] | None = None
+        self._table: Table | None = None
+        self._over_limit: LimitError | None = None
+
+    @property
+    def table(self) -> Table | None:
+        return self._table
+
+    @property
+    def bad_lines(self) -> int:
+        return self._bad.count
+
+    @property
+    def problems(self) -> Sequence[str]:
+        return self._bad.problems
+
+    def feed(self, data: bytes) -> None:
+        """Take more bytes. Raises `InputError` if a setting is needed, or a limit is passed."""
+        if self._over_limit:
+            raise self._over_limit.with_traceback(None)
+        self._start += data[: 8 - len(self._start)]
+        if packing := packing_of(self._start):
+            raise InputError(f"Only plain text can be followed, and this is a {packing} file.")
+        try:
+            starts = range(0, len(data), BLOCK_BYTES)
+            self._take([self._cutter.feed(data[start : start + BLOCK_BYTES]) for start in starts])
+        except LimitError as error:
+            self._over_limit = error
+            raise
+
+    def flush(self) -> None:
+        """Show the open round of a long table without waiting for the rest of it."""
+        if self._over_limit or not self._text:
+            return
+        if self._reading and self._reading[1].flush():
+            self._refresh()
+        else:
+            self._read_again(flush=True)
+
+    def close(self) -> None:
+        """The input has ended. Raises `InputError` if it never made a table."""
+        self._take([self._cutter.close()])
+        self.flush()
+        if self.waiting:
+            raise self.waiting
+
+    def _take(self, blocks: list[bytes]) -> None:
+        blocks = [block for block in blocks if block]
+        if not blocks:
+            return
+        for block in blocks:
+            self._keep(block)
+        if self._reading and self._reading[1].extend(self._reading[0].parse(blocks)):
+            self._refresh()
+        else:
+            self._read_again(flush=False)
+
+    def _keep(self, block: bytes) -> None:
+        if self._text and len(self._text[-1]) < BLOCK_BYTES // 2:
+            self._text[-1] += block
+        else:
+            self._text.append(block if len(block) > BLOCK_BYTES // 2 else bytearray(block))
+
+    def _refresh(self) -> None:
+        assert self._reading and self._table
+        self._table = self._reading[1].snapshot(self._table.lineage)
+
+    def _read_again(self, *, flush: bool) -> None:
+        self._reading = None
+        self._bad = BadLines(skip=True)
+        settings = self._settings
+        try:
+            parser = TextParser(bytes(self._text[0]), settings, multiline=False)
+            cells = drop_foot(parser.parse(map(bytes, self._text)), settings, remarks=False)
+            if not self._alone:
+                settings = part_settings(settings, cells.columns)
+            records, account = settle(cells, settings, self._bad, alone=self._alone)
+            shown = self._table.times if self._table else None
+            clock, times = account.plan.clock, records.times
+            is_shown = (
+                clock
+                and shown is not None
+                and times is not None
+                and clock.index(times[-1:]).equals(shown[-1:])
+            )
+            growing = GrowingTable(
+                records, account, settings, alone=self._alone, hold=not (flush or is_shown)
+            )
+        except TooLittleError as error:
+            self._table, self.waiting = None, error
+            return
+        self._reading, self.waiting = (parser, growing), None
+        self._table = in_line(self._table, growing.snapshot(None))
