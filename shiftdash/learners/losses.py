@@ -116,6 +116,13 @@ def combined_losses(combined: Floats, outcome: Floats, loss: str, quantile: floa
     return losses.reshape(combined.shape)
 
 
+def unchecked_round_losses(row: Floats, outcome: float, loss: str, quantile: float) -> Floats:
+    """The losses of one read-only row of forecasts, for a caller that cannot afford the checks."""
+    losses = np.empty(len(row))
+    _fill_round(LOSSES[loss].code, row, float(outcome), quantile, losses)
+    return losses
+
+
 def _refuse(is_bad: Bools, problem: str) -> None:
     """Name the first bad cell: of the outcome if `is_bad` is (T,), else of an expert."""
     if is_bad.any():
@@ -137,3 +144,9 @@ def _fill_losses(
     for t in range(forecasts.shape[0]):
         for i in range(forecasts.shape[1]):
             losses[t, i] = loss_of(code, forecasts[t, i], outcome[t], quantile)
+
+
+@kernel
+def _fill_round(code: int, row: Floats, outcome: float, quantile: float, losses: Floats) -> None:
+    for i in range(len(row)):
+        losses[i] = loss_of(code, row[i], outcome, quantile)

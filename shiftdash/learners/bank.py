@@ -1,0 +1,110 @@
+"""Fixed-Share learners side by side, one for each node of a grid over alpha."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from shiftdash.arrays import Floats, Ints
+from shiftdash.compiled import kernel
+
+# A round moves a total by far less than the room that these leave to under- and overflow.
+LEAST_TOTAL, GREATEST_TOTAL = 1e-200, 1e200
+
+# The rows of `Bank.state`. One array keeps the kernels quick to compile and to call.
+ALPHA, PRIOR, TOTAL, EXPONENT, UNIT, LOG_THREAT, THREAT = range(7)
+
+
+class Bank(NamedTuple):
+    """A column for each node, so that the inner loops vectorise.
+
+    A node's evidence, as a multiple of the whole learner's, is TOTAL * exp(EXPONENT), and its
+    posterior mass is TOTAL * UNIT. TOTAL * THREAT is its evidence times exp(LOG_THREAT).
+    """
+
+    nodes: Ints
+    """Places in the grid, ascending."""
+    weights: Floats
+    """[expert, node]: each column sums to its TOTAL."""
+    state: Floats
+    """[field, node]"""
+
+    @classmethod
+    def start(cls, n_experts: int, alphas: Floats, masses: Floats) -> "Bank":
+        state = np.zeros((7, len(alphas)))
+        state[ALPHA], state[PRIOR], state[TOTAL], state[UNIT] = alphas, masses, 1, masses
+        return cls(np.arange(len(alphas)), np.full((n_experts, len(alphas)), 1 / n_experts), state)
+
+    def take(self, columns: Ints) -> "Bank":
+        return Bank(self.nodes[columns], self.weights.take(columns, 1), self.state.take(columns, 1))
+
+    def put(self, part: "Bank") -> None:
+        """Write a part back into the bank of the whole grid."""
+        self.weights[:, part.nodes], self.state[:, part.nodes] = part.weights, part.state
+
+    def copy(self) -> "Bank":
+        return Bank(self.nodes, self.weights.copy(), self.state.copy())
+
+    def posterior(self) -> Floats:
+        masses: Floats = self.state[TOTAL] * self.state[UNIT]
+        return masses
+
+    def alpha_mean(self) -> float:
+        masses = self.posterior()
+        return float((masses * self.state[ALPHA]).sum() / masses.sum())
+
+    def log_evidence(self) -> Floats:
+        logs: Floats = np.log(self.state[TOTAL]) + self.state[EXPONENT]
+        return logs
+
+    def mixture(self) -> Floats:
+        mixed: Floats = np.einsum("ij,j->i", self.weights, self.state[UNIT])
+        return mixed
+
+    def set_threats(self, log_threats: Floats) -> None:
+        self.state[LOG_THREAT] = log_threats
+        with np.errstate(over="ignore"):
+            self.state[THREAT] = np.exp(self.state[EXPONENT] + log_threats)
+
+    def replay(self, ratios: Floats) -> None:
+        advance(self.weights, self.state, ratios, np.empty(len(self.weights)))
+
+
+@kernel
+def advance(weights: Floats, state: Floats, ratios: Floats, mixture: Floats) -> None:
+    """Update every node by (T, n) ratios (see `score`), and leave their mean in `mixture`."""
+    n_experts, n_nodes = weights.shape
+    alphas, totals, units = state[ALPHA], state[TOTAL], state[UNIT]
+    per_other = 1 / (n_experts - 1)
+    for t in range(len(ratios)):
+        if math.isnan(ratios[t, 0]):
+            continue
+        for j in range(n_nodes):
+            totals[j] = 0.0
+        for i in range(n_experts):
+            ratio = ratios[t, i]
+            for j in range(n_nodes):
+                totals[j] += ratio * weights[i, j]
+        for i in range(n_experts):
+            ratio, mixed = ratios[t, i], 0.0
+            for j in range(n_nodes):
+                own = ratio * weights[i, j]
+                weight = own + alphas[j] * ((totals[j] - own) * per_other - own)
+                weights[i, j] = weight
+                mixed += units[j] * weight
+            mixture[i] = mixed
+
+        out_of_range = 0
+        for j in range(n_nodes):
+            out_of_range += (totals[j] < LEAST_TOTAL) | (totals[j] > GREATEST_TOTAL)
+        if out_of_range:
+            for j in range(n_nodes):
+                # Whole exponents add up without rounding.
+                exponent = np.rint(math.log(totals[j]))
+                factor = math.exp(-exponent)
+                for i in range(n_experts):
+                    weights[i, j] *= factor
+                totals[j] *= factor
+                state[EXPONENT, j] += exponent
+                units[j] = state[PRIOR, j] * math.exp(state[EXPONENT, j])
+                state[THREAT, j] = math.exp(state[EXPONENT, j] + state[LOG_THREAT, j])

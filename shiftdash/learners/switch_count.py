@@ -1,0 +1,152 @@
+"""Bousquet's recursion over the number of switches: exact for any Beta prior, in quadratic time."""
+
+import math
+from typing import Unpack
+
+import numpy as np
+
+from shiftdash.arrays import Floats, GrowingArray
+from shiftdash.compiled import kernel
+from shiftdash.errors import InputError
+from shiftdash.learners.base import Feedback, Trace
+from shiftdash.learners.checks import checked_positive
+from shiftdash.learners.constant_rate import ConstantRateLearner
+from shiftdash.learners.quadrature import PRIORS
+from shiftdash.learners.scoring import UNDERFLOW, score
+
+# The columns of the counts: the log of a row's mass, and its mass before the last share update.
+LOG_MASS, POSTERIOR = range(2)
+
+
+class SwitchCountShare(ConstantRateLearner):
+    """A weight for each number of switches and expert. `prior` is a name, or Beta's (a, b).
+
+    >>> learner = SwitchCountShare(2, eta=100)
+    >>> _ = learner.run([[0, 1], [1, 0], [1, 0]])
+    >>> learner.switch_posterior.round(3).tolist()
+    [0.0, 1.0, 0.0]
+    """
+
+    def __init__(
+        self,
+        n_experts: int,
+        *,
+        eta: float,
+        prior: str | tuple[float, float] = "jeffreys",
+        **feedback: Unpack[Feedback],
+    ) -> None:
+        super().__init__(n_experts, eta=eta, **feedback)
+        self.prior = prior
+        self._beta = _beta_of(prior)
+        self._played = 0
+        # Each row sums to 1 and has its own log mass, as a row that underflows may matter later.
+        self._rows = GrowingArray(self._standing[np.newaxis].copy())
+        self._counts = GrowingArray(np.array([[0.0, 1.0]]))
+
+    @property
+    def switch_posterior(self) -> Floats:
+        """The probability of 0, 1, ... switches in the rounds so far that had anyone present."""
+        return self._counts.rows[: max(1, self._played), POSTERIOR].copy()
+
+    @property
+    def alpha_mean(self) -> float:
+        """The mean of alpha's posterior after every round so far."""
+        return _alpha_mean(self._counts.rows, self._played, *self._beta)
+
+    def _learn(self, losses: Floats, keep_standing: bool) -> Trace:
+        rounds = len(losses)
+        self._rows.extend(np.zeros(losses.shape))
+        self._counts.extend(np.full((rounds, 2), (-np.inf, 0.0)))
+        used, series = np.empty(losses.shape), np.empty((3, rounds))
+        state = self._standing, self._rows.rows, self._counts.rows, self._played
+        self._played = _play(*state, losses, self.eta, self._beta, keep_standing, used, series)
+        return Trace(used, series[0], series[1], alpha=series[2])
+
+
+def _beta_of(prior: str | tuple[float, float]) -> tuple[float, float]:
+    if isinstance(prior, str) and prior in PRIORS:
+        return PRIORS[prior].beta
+    if not isinstance(prior, tuple | list | np.ndarray) or len(prior) != 2:
+        raise InputError(f"prior must be {', '.join(PRIORS)} or a pair (a, b), not {prior!r}.")
+    return checked_positive("The prior's a", prior[0]), checked_positive("The prior's b", prior[1])
+
+
+@kernel
+def _play(
+    standing: Floats,
+    rows: Floats,
+    counts: Floats,
+    played: int,
+    losses: Floats,
+    eta: float,
+    beta: tuple[float, float],
+    keep_standing: bool,
+    used: Floats,
+    series: Floats,
+) -> int:
+    """Fill `series` with weighted loss, mix loss and alpha's mean. Return the rounds played."""
+    ratios = np.empty(len(standing))
+    for t in range(len(losses)):
+        series[0, t], series[1, t] = score(standing, losses[t], eta, used[t], ratios)
+        if keep_standing:
+            for i in range(len(standing)):
+                used[t, i] = standing[i]
+        if not math.isnan(ratios[0]):
+            played += 1
+            _loss_update(rows[:played], counts, ratios)
+            _share_update(rows[: played + 1], counts, beta[0], beta[1], standing)
+        series[2, t] = _alpha_mean(counts, played, beta[0], beta[1])
+    return played
+
+
+@kernel
+def _loss_update(rows: Floats, counts: Floats, ratios: Floats) -> None:
+    for k in range(len(rows)):
+        total = 0.0
+        for i in range(len(ratios)):
+            rows[k, i] *= ratios[i]
+            total += rows[k, i]
+        # What a row loses to underflow, the next row holds many times over.
+        total = total if total > 1e-300 else 0.0
+        for i in range(len(ratios)):
+            rows[k, i] = rows[k, i] / total if total > 0 else 0.0
+        counts[k, LOG_MASS] += math.log(total)
+        counts[k, POSTERIOR] = _exp(counts[k, LOG_MASS])
+
+
+@kernel
+def _share_update(rows: Floats, counts: Floats, a: float, b: float, standing: Floats) -> None:
+    """Move mass from k - 1 switches to k. The last row is new, and empty."""
+    n_experts, moves = len(standing), len(rows) - 2
+    for i in range(n_experts):
+        standing[i] = 0.0
+    for k in range(moves + 1, -1, -1):
+        below = max(k - 1, 0)
+        log_staying = counts[k, LOG_MASS]
+        log_arriving = counts[below, LOG_MASS] if k > 0 else -math.inf
+        top = max(log_staying, log_arriving)
+        if top == -math.inf:
+            continue
+        staying = _exp(log_staying - top) * (max(moves - k, 0) + b)
+        arriving = _exp(log_arriving - top) * (below + a)
+        total = staying + arriving
+        counts[k, LOG_MASS] = top + math.log(total / (moves + a + b))
+        mass = _exp(counts[k, LOG_MASS])
+        for i in range(n_experts):
+            from_others = max(1 - rows[below, i], 0.0) / (n_experts - 1)
+            rows[k, i] = (staying * rows[k, i] + arriving * from_others) / total
+            standing[i] += mass * rows[k, i]
+
+
+@kernel
+def _alpha_mean(counts: Floats, played: int, a: float, b: float) -> float:
+    mass = switches = 0.0
+    for k in range(max(played, 1)):
+        mass += counts[k, POSTERIOR]
+        switches += k * counts[k, POSTERIOR]
+    return (switches / mass + a) / (max(played - 1, 0) + a + b)
+
+
+@kernel
+def _exp(x: float) -> float:
+    return math.exp(x) if x > UNDERFLOW else 0.0
