@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from shiftdash.errors import InputError
 from shiftdash.options import option
+from shiftdash.tables.limits import MAX_CELLS, MAX_EXPERTS, MAX_ROUNDS
 
-MAX_ROUNDS, MAX_EXPERTS, MAX_CELLS = 2_000_000, 1_000, 20_000_000
 MAX_NOISE = 100
 
 SCENARIOS = {
