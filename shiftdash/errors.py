@@ -27,3 +27,8 @@ class CellError(InputError):
         column = "the outcome" if expert is None else f"expert {expert + 1}"
         super().__init__(f"Round {row + 1}, {column}: {problem}")
         self.row, self.expert, self.problem = row, expert, problem
+
+
+def printable(text: str) -> str:
+    """Text in which a terminal will find no control code."""
+    return "".join(letter if letter.isprintable() else " " for letter in text)

@@ -1,10 +1,16 @@
 """Declare a setting once; the command line, the URL and the page all read the declaration."""
 
-from collections.abc import Sequence
-from dataclasses import field
-from typing import TypeVar
+import shlex
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from types import NoneType, UnionType
+from typing import Any, TypeVar, get_args
+
+from shiftdash.errors import InputError
 
 Value = TypeVar("Value")
+Names = tuple[str, ...]
+Pairs = tuple[tuple[str, str], ...]
 
 
 def option(
@@ -16,3 +22,93 @@ def option(
     `tuple[tuple[str, str], ...]` (written `KEY=VALUE`, repeated); `None` means "work it out".
     """
     return field(default=default, metadata={"help": help, "choices": choices, "metavar": metavar})
+
+
+@dataclass(frozen=True)
+class Option:
+    """One declared setting, and its spelling as words of a command line or a URL."""
+
+    name: str
+    kind: Any
+    default: Any
+    help: str
+    choices: Sequence[str]
+    metavar: str | None
+
+    @property
+    def flag(self) -> str:
+        return "--" + self.name.replace("_", "-")
+
+    def parse(self, words: Sequence[str]) -> Any:
+        if self.kind == Pairs:
+            if not all("=" in word for word in words):
+                raise InputError(f"{self.flag} takes {self.metavar}.")
+            return tuple(tuple(word.split("=", 1)) for word in words)
+        word = words[-1]
+        if self.kind == Names:
+            return _split_names(word)
+        if self.kind is bool:
+            return word.lower() not in ("", "0", "false")
+        try:
+            return self.kind(word)
+        except ValueError:
+            wanted = "a whole number" if self.kind is int else "a number"
+            raise InputError(f"{self.flag} takes {wanted}, not {word!r}.") from None
+
+    def spell(self, value: Any) -> list[str]:
+        """The inverse of `parse`."""
+        if self.kind == Pairs:
+            return ["=".join(pair) for pair in value]
+        if self.kind == Names:
+            return [",".join(name.replace(",", "\\,") for name in value)]
+        return ["1" if value is True else str(value)]
+
+    def coerce(self, value: Any) -> Any:
+        """Accept what a Python caller would write: lists, dicts, or the command line's words."""
+        if value is None:
+            return self.default
+        if isinstance(value, str):
+            return self.parse([value])
+        if self.kind == Pairs:
+            return tuple((str(key), str(wanted)) for key, wanted in dict(value).items())
+        if self.kind == Names:
+            return tuple(map(str, value))
+        return bool(value) if self.kind is bool else self.parse([str(value)])
+
+
+def _split_names(word: str) -> Names:
+    names = word.replace("\\,", "\0").split(",")
+    return tuple(name.replace("\0", ",").strip() for name in names if name.strip())
+
+
+def options_of(settings_type: Any) -> dict[str, Option]:
+    def kind(hint: Any) -> Any:
+        is_optional = isinstance(hint, UnionType)
+        return next(arg for arg in get_args(hint) if arg is not NoneType) if is_optional else hint
+
+    return {
+        entry.name: Option(entry.name, kind(entry.type), entry.default, **entry.metadata)
+        for entry in fields(settings_type)
+    }
+
+
+def build(settings_type: type[Value], values: Mapping[str, Any]) -> Value:
+    """Settings of one type, from values that may hold those of others too."""
+    return settings_type(**{name: values[name] for name in options_of(settings_type)})
+
+
+def spelled(settings_type: Any, values: Mapping[str, Any]) -> Iterator[tuple[Option, list[str]]]:
+    """Each setting that is not at its default, with its words."""
+    for name, declared in options_of(settings_type).items():
+        value = values.get(name, declared.default)
+        if value != declared.default:
+            yield declared, declared.spell(value)
+
+
+def command_line(start: Sequence[str], settings: Any) -> str:
+    """The command that starts so and has these settings, quoted for a POSIX shell."""
+    words = ["shiftdash", *start]
+    for declared, spellings in spelled(type(settings), vars(settings)):
+        for spelling in spellings:
+            words += [declared.flag] if declared.kind is bool else [declared.flag, spelling]
+    return shlex.join(words)

@@ -1,0 +1,93 @@
+"""Every setting of a run, with its one name, default and line of help."""
+
+import math
+from dataclasses import dataclass
+from typing import Any, Self
+
+from shiftdash.errors import InputError
+from shiftdash.options import option, options_of
+from shiftdash.tables.settings import ReadSettings
+
+LEARNERS = {
+    "auto": "Auto",
+    "tuned": "Tuned alpha",
+    "fixed": "Fixed alpha",
+    "hedge": "Hedge",
+    "mixing": "Hedge + mixing",
+}
+
+# The CSV exports. Each is the function of that name in `tracking.frames`.
+EXPORTS = {
+    "weights": "The weights used in each round.",
+    "next_weights": "Each learner's weights for the next round.",
+    "losses": "The loss that each learner and baseline paid in each round.",
+    "regret": "Cumulative regret against the best path, with the bounds.",
+    "posterior": "Alpha's posterior mean and 90% band, and what Auto favours.",
+    "path": "The best path's expert in each round.",
+    "forecasts": "The outcome and each learner's combined forecast.",
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings(ReadSettings):
+    alpha: float = option(
+        0.01, "The fixed learner's chance, each round, that another expert takes over. 0 is Hedge."
+    )
+    eta: float | None = option(
+        None,
+        "How hard one round's losses move the weights. "
+        "Unless given, it is suggested from the scale of the whole table. Auto finds its own.",
+    )
+    prior: str = option(
+        "jeffreys",
+        "What the tuned learner believes about alpha before the first round.",
+        choices=("jeffreys", "uniform"),
+    )
+    switches: int | None = option(
+        None,
+        "Measure regret against the best path with at most this many switches. "
+        "Unless given, it is the most probable path at the learned alpha.",
+    )
+    log_loss: bool = option(
+        False, "The losses are negative log-likelihoods: score the mixture, with eta = 1."
+    )
+    gains: bool = option(False, "The table holds scores, and higher is better.")
+    loss: str | None = option(
+        None,
+        "How a forecast is scored against the outcome. Square unless given.",
+        choices=("square", "absolute", "percentage", "pinball", "log"),
+    )
+    quantile: float = option(0.5, "The quantile that pinball loss scores.")
+    delay: int = option(0, "Outcomes arrive this many rounds late.")
+    batch: int = option(1, "Weights change only once in this many rounds.")
+
+    def __post_init__(self) -> None:
+        options = options_of(type(self))
+        for name, declared in options.items():
+            value = getattr(self, name)
+            if declared.choices and value not in (*declared.choices, declared.default):
+                raise InputError(f"{name} is {value!r}; choose {', '.join(declared.choices)}.")
+        rules = {
+            "alpha": (0 <= self.alpha < 1, "at least 0 and below 1"),
+            "eta": (self.eta is None or 0 < self.eta < math.inf, "a finite number above 0"),
+            "switches": (self.switches is None or self.switches >= 0, "0 or more"),
+            "quantile": (0 < self.quantile < 1, "between 0 and 1"),
+            "delay": (self.delay >= 0, "0 or more"),
+            "batch": (self.batch >= 1, "1 or more"),
+        }
+        for name, (holds, wanted) in rules.items():
+            if not holds:
+                raise InputError(f"{name} is {getattr(self, name)}; it must be {wanted}.")
+
+    @classmethod
+    def of(cls, **values: Any) -> Self:
+        """Settings from loosely typed values, such as `experts=["a", "b"]` or `where={...}`."""
+        options = options_of(cls)
+        for name in values.keys() - options.keys():
+            raise InputError(f"There is no setting {name!r}. There are: {', '.join(options)}.")
+        return cls(**{name: options[name].coerce(value) for name, value in values.items()})
+
+    @property
+    def immediate(self) -> bool:
+        """Whether feedback follows every round, which all the bounds assume."""
+        return self.delay == 0 and self.batch == 1
