@@ -1,0 +1,187 @@
+"""Fixed-Share with no settings. The method and its guarantee are in docs/accuracy.md."""
+
+import math
+from typing import NamedTuple, Unpack
+
+import numpy as np
+
+from shiftdash.arrays import Floats, Ints
+from shiftdash.compiled import kernel
+from shiftdash.errors import InputError
+from shiftdash.learners.auto_judge import Judge, new_judge, review
+from shiftdash.learners.auto_members import (
+    LINEAR,
+    MEMORY,
+    Members,
+    blend,
+    charge,
+    follow,
+    new_members,
+    rate_experts,
+    reweigh,
+)
+from shiftdash.learners.base import Feedback, Learner, Rounds, Trace, rounds_known
+from shiftdash.learners.checks import read_only
+from shiftdash.learners.losses import LOG, LOSSES, combined_losses
+
+ROUNDING = 1e-12  # losses this close, in proportion, are tied
+LEAST_ALPHA = 1e-6  # that is reported, for the sake of log axes
+
+
+class _Table(NamedTuple):
+    """Rounds as the members see them: a mixture of `values` is scored against `outcome`."""
+
+    losses: Floats
+    values: Floats
+    outcome: Floats
+
+
+class _State(NamedTuple):
+    members: Members
+    judge: Judge
+    lessons: Ints
+    """(1,): how many rounds have taught something."""
+
+
+class AutoShare(Learner):
+    """Many Fixed-Share learners, trusted by the loss that each has really paid.
+
+    With `log_loss`, a table of losses holds negative log-likelihoods, and what is paid is the log
+    loss of the mixture. One learner takes either losses or forecasts, not both.
+
+    >>> learner = AutoShare(2)
+    >>> trace = learner.run([[0, 1]] * 50 + [[1, 0]] * 50)
+    >>> trace.weights[[0, 49, 99]].round(1).tolist()
+    [[0.5, 0.5], [1.0, 0.0], [0.0, 1.0]]
+    """
+
+    def __init__(
+        self, n_experts: int, *, log_loss: bool = False, **feedback: Unpack[Feedback]
+    ) -> None:
+        super().__init__(n_experts, **feedback)
+        self.log_loss = log_loss
+        self._start(has_forecasts=False)
+
+    def _start(self, has_forecasts: bool) -> None:
+        self._has_forecasts = has_forecasts
+        self._code = LOSSES[self.loss].code if has_forecasts else LOG if self.log_loss else LINEAR
+        members = new_members(self.n_experts, with_blenders=self._code != LINEAR)
+        judge = new_judge(len(members.rate), 4.0 if self._code == LINEAR else 1.0)
+        self._state = _State(members, judge, np.zeros(1, np.int64))
+        # A ring of the rounds whose outcome is not yet known, and of what the members paid.
+        self._waiting = _Table(*np.empty((2, 0, self.n_experts)), np.empty(0))
+        self._paid = np.empty((0, len(members.rate)))
+
+    def _weights_among(self, row: Floats) -> Floats:
+        weights = np.empty(self.n_experts)
+        _combine(self._state.members.weights, self._state.judge.trust, read_only(row), weights)
+        return weights
+
+    def _play(self, rounds: Rounds) -> Trace:
+        has_forecasts, length = rounds.forecasts is not None, len(rounds.losses)
+        if has_forecasts != self._has_forecasts and length:
+            if self.rounds:
+                raise InputError("Give Auto an outcome in every round or in none.")
+            self._start(has_forecasts)
+        self._make_room(self.rounds + length)
+        table = self._table_of(rounds)
+        known = rounds_known(self.rounds + np.arange(length + 1), self.delay, self.batch)
+        weights, favoured = np.empty(rounds.losses.shape), np.empty((2, length))
+        _play_rounds(
+            self._state, self._waiting, self._paid, table, self._code, self.quantile,
+            self.rounds, known, weights, favoured,
+        )  # fmt: skip
+        alpha = np.maximum(favoured[0] * (1 - 1 / self.n_experts), LEAST_ALPHA)
+        weighted_loss = np.nansum(weights * rounds.losses, axis=1)
+        if rounds.forecasts is None or rounds.outcome is None:
+            return Trace(weights, weighted_loss, alpha=alpha, eta=favoured[1])
+        forecast = np.nansum(weights * rounds.forecasts, axis=1)
+        forecast[np.isnan(rounds.forecasts).all(axis=1)] = np.nan
+        paid = combined_losses(forecast, rounds.outcome, self.loss, self.quantile)
+        return Trace(weights, weighted_loss, None, forecast, paid, alpha, favoured[1])
+
+    def _table_of(self, rounds: Rounds) -> _Table:
+        losses, values, outcome = rounds.losses, rounds.forecasts, rounds.outcome
+        if values is None or outcome is None:
+            values, outcome = losses, np.ones(len(losses))
+            if self.log_loss:  # each expert forecast the probability of what then happened
+                losses = losses - np.fmin.reduce(losses, axis=1, keepdims=True)
+                values = np.exp(-losses)
+        return _Table(read_only(losses), read_only(values), read_only(outcome))
+
+    def _make_room(self, rounds: int) -> None:
+        """Grow the ring as rounds come. It cannot wrap around before it has its full size."""
+        full, size = self.delay + self.batch, len(self._paid)
+        if size < min(rounds, full):
+            size = min(max(rounds, 2 * size), full)
+            *waiting, self._paid = (
+                np.resize(rows, (size, *rows.shape[1:])) for rows in (*self._waiting, self._paid)
+            )
+            self._waiting = _Table(*waiting)
+
+
+@kernel
+def _play_rounds(
+    state: _State,
+    waiting: _Table,
+    paid: Floats,
+    table: _Table,
+    code: int,
+    quantile: float,
+    start: int,
+    known: Ints,
+    weights: Floats,
+    favoured: Floats,
+) -> None:
+    members, judge, lessons = state
+    for t in range(len(weights)):
+        slot = (start + t) % len(paid)
+        _combine(members.weights, judge.trust, table.values[t], weights[t])
+        charge(members, table.values[t], table.outcome[t], code, quantile, paid[slot])
+        waiting.outcome[slot] = table.outcome[t]
+        for i in range(weights.shape[1]):
+            waiting.losses[slot, i] = table.losses[t, i]
+            waiting.values[slot, i] = table.values[t, i]
+
+        for revealed in range(known[t], known[t + 1]):
+            slot = revealed % len(paid)
+            losses = waiting.losses[slot]
+            least, most = math.inf, -math.inf
+            for loss in losses:
+                if not math.isnan(loss):
+                    least, most = min(least, loss), max(most, loss)
+            if not most - least > ROUNDING * abs(least):
+                continue
+            lessons[0] += 1
+            pace = 1 / min(lessons[0], MEMORY)
+            scale = rate_experts(members, losses, least, pace)
+            follow(members, losses, least, scale)
+            blend(
+                members, losses, waiting.values[slot], waiting.outcome[slot], code, quantile, pace
+            )
+            reweigh(members, losses)
+            review(judge, paid[slot], scale, lessons[0])
+
+        share = log_eta = 0.0
+        for m in range(len(judge.trust)):
+            share += judge.trust[m] * members.share[m]
+            log_eta += judge.trust[m] * math.log(members.eta[m])
+        favoured[0, t], favoured[1, t] = share, math.exp(log_eta)
+
+
+@kernel
+def _combine(member_weights: Floats, trust: Floats, row: Floats, weights: Floats) -> None:
+    """Write the trusted mean of the members' weights, among those present if anybody is."""
+    anybody = False
+    for value in row:
+        anybody |= not math.isnan(value)
+    total = 0.0
+    for i in range(len(row)):
+        weight = 0.0
+        if not (anybody and math.isnan(row[i])):
+            for m in range(len(trust)):
+                weight += member_weights[i, m] * trust[m]
+        weights[i] = weight
+        total += weight
+    for i in range(len(row)):
+        weights[i] /= total
