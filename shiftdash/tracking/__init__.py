@@ -1,0 +1,1 @@
+"""A table and settings in, every number about them out."""

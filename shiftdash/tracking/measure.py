@@ -1,0 +1,89 @@
+"""The loss that the user really pays, and how to speak of it in their unit."""
+
+import math
+from dataclasses import dataclass
+from typing import Self
+
+from shiftdash.errors import Fix, InputError
+from shiftdash.settings import Settings
+from shiftdash.tables.table import Table
+
+_FORECAST_SCORES = {
+    "square": "RMSE",
+    "absolute": "mean absolute error",
+    "percentage": "mean percentage error",
+    "pinball": "mean pinball loss",
+    "log": "mean log loss",
+}
+
+
+@dataclass(frozen=True)
+class Measure:
+    forecast_loss: str | None = None  # None unless the table holds forecasts
+    quantile: float = 0.5
+    log_loss: bool = False  # the table holds negative log-likelihoods
+    gains: bool = False
+
+    @classmethod
+    def of(cls, table: Table, settings: Settings) -> Self:
+        if table.outcome is None:
+            if settings.loss is not None:
+                raise InputError(
+                    f"The {settings.loss} loss scores forecasts, but no outcome column was found. "
+                    "Name it with --outcome.",
+                    [Fix("Read the table as losses", {"loss": None})],
+                )
+            return cls(log_loss=settings.log_loss, gains=settings.gains)
+        if settings.gains:
+            raise InputError(
+                "--gains is for scores, but this table has an outcome column, so it holds "
+                'forecasts. Drop --gains, or say that there is no outcome with --outcome "".',
+                [
+                    Fix("Score the forecasts", {"gains": False}),
+                    Fix("There is no outcome column", {"outcome": ""}),
+                ],
+            )
+        return cls(settings.loss or ("log" if settings.log_loss else "square"), settings.quantile)
+
+    @property
+    def logarithmic(self) -> bool:
+        """Whether the loss paid is the mix loss at eta = 1."""
+        return self.log_loss or self.forecast_loss == "log"
+
+    @property
+    def contents(self) -> str:
+        """What the table's cells were taken to be."""
+        if self.forecast_loss:
+            return "forecasts"
+        if self.log_loss:
+            return "log-likelihoods" if self.gains else "log losses"
+        return "gains" if self.gains else "losses"
+
+    @property
+    def name(self) -> str:
+        """The loss of one round. Totals and regret are sums of it."""
+        if self.forecast_loss == "pinball":
+            return f"pinball loss at {self.quantile:g}"
+        if self.forecast_loss:
+            return f"{self.forecast_loss} loss"
+        if self.log_loss:
+            return "mixture log loss"
+        return "weighted gain" if self.gains else "weighted loss"
+
+    @property
+    def score_name(self) -> str:
+        """What `score` returns."""
+        if self.forecast_loss:
+            return _FORECAST_SCORES[self.forecast_loss]
+        if self.log_loss:
+            return "mean log-likelihood" if self.gains else "mean log loss"
+        return "mean gain" if self.gains else "mean loss"
+
+    @property
+    def sign(self) -> int:
+        """Turns a loss into the table's own direction, and back."""
+        return -1 if self.gains else 1
+
+    def score(self, mean_loss: float) -> float:
+        """A mean loss in the user's unit."""
+        return math.sqrt(mean_loss) if self.forecast_loss == "square" else self.sign * mean_loss

@@ -1,0 +1,116 @@
+"""A table as losses, with all that depends on no learner."""
+
+from collections.abc import Callable, Hashable
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
+from cachetools import LRUCache
+
+from shiftdash.arrays import Bools, Floats
+from shiftdash.errors import CellError, InputError
+from shiftdash.hindsight.experts import average_losses, best_expert
+from shiftdash.learners.losses import forecast_losses
+from shiftdash.tables.table import Table
+from shiftdash.tracking.measure import Measure
+
+Value = TypeVar("Value")
+
+
+class Rounds:
+    def __init__(self, table: Table, measure: Measure) -> None:
+        self.table = table
+        self.measure = measure
+        self.losses = self._score(table.values)
+        self.present: Bools = ~np.isnan(self.losses)
+        self.complete = bool(self.present.all())
+        self.played = np.ones(len(self), np.bool_)
+        if not self.complete:
+            self.present.any(axis=1, out=self.played)
+        self.n_played = int(self.played.sum())
+        self._remembered: LRUCache[Hashable, Any] = LRUCache(16)
+
+    def __len__(self) -> int:
+        return len(self.losses)
+
+    @property
+    def n_experts(self) -> int:
+        return len(self.table.experts)
+
+    @cached_property
+    def n_pending(self) -> int:
+        """Last rows that hold forecasts but no outcome yet."""
+        if self.table.outcome is None:
+            return 0
+        known = np.flatnonzero(~np.isnan(self.table.outcome))
+        return len(self) - (int(known[-1]) + 1 if len(known) else 0)
+
+    @property
+    def n_skipped(self) -> int:
+        return len(self) - self.n_pending - self.n_played
+
+    @cached_property
+    def labels(self) -> pd.Index:
+        """The user's own time labels, or round numbers from 1."""
+        times = self.table.times
+        if times is None:
+            return pd.RangeIndex(1, len(self) + 1, name="round")
+        return times.rename(times.name or "time")
+
+    @cached_property
+    def average(self) -> Floats:
+        """What equal weights would pay in each round."""
+        if self.table.outcome is not None:
+            paid = self._score(average_losses(self.table.values))
+        elif self.measure.log_loss:
+            paid = mixture_log_loss(self.present.astype(np.float64), self.losses)
+        else:
+            paid = average_losses(self.losses)
+        return np.where(self.played, paid, 0.0)
+
+    @cached_property
+    def best_expert(self) -> int:
+        return best_expert(self.losses)
+
+    @cached_property
+    def allows_ratios(self) -> bool:
+        """Percentages make sense only where zero is the best loss there can be."""
+        return not self.measure.gains and not (self.losses < 0).any()
+
+    def remember(self, key: Hashable, compute: Callable[[], Value]) -> Value:
+        """Keep a costly figure under the settings that it depends on."""
+        value: Value | None = self._remembered.get(key)
+        if value is None:
+            value = self._remembered[key] = compute()
+        return value
+
+    def _score(self, values: Floats) -> Floats:
+        outcome, measure = self.table.outcome, self.measure
+        if outcome is None or measure.forecast_loss is None:
+            return -values if measure.gains else values
+        if values.ndim == 1:  # an average of nobody is no forecast
+            values = np.where(self.played, values, np.nan)
+        try:
+            return forecast_losses(values, outcome, measure.forecast_loss, measure.quantile)
+        except CellError as error:
+            raise named(error, self.table) from None
+
+
+def named(error: CellError, table: Table, first_row: int = 0) -> InputError:
+    """The same error, with the cell in the table's own words."""
+    row = first_row + error.row
+    when = "" if table.times is None else f" ({table.times[row]})"
+    column = "the outcome" if error.expert is None else repr(table.experts[error.expert])
+    return InputError(f"Round {row + 1}{when}, {column}: {error.problem}")
+
+
+def mixture_log_loss(weights: Floats, losses: Floats) -> Floats:
+    """`-ln sum(w exp(-l))` for each row's normalised weights; 0 where nobody is present."""
+    counted = np.where((weights > 0) & ~np.isnan(losses), losses, np.inf)
+    least = counted.min(axis=1)
+    played = np.isfinite(least)
+    least[~played] = 0.0
+    likelihood = np.einsum("ti,ti->t", weights, np.exp(least[:, None] - counted))
+    ratio = np.divide(likelihood, weights.sum(axis=1), out=np.ones(len(least)), where=played)
+    return np.asarray(least - np.log(ratio))
