@@ -1,0 +1,73 @@
+"""Which experts are drawn, under what names and in what colours."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from shiftdash.arrays import Floats, Ints
+from shiftdash.charts.names import short_names
+from shiftdash.charts.style import EXPERT_COLORS, OTHERS_COLOR
+from shiftdash.tracking.tracking import Tracking
+
+
+@dataclass(frozen=True)
+class Member:
+    name: str
+    whole_name: str
+    color: str
+
+
+@dataclass(frozen=True)
+class Cast:
+    """Up to a dozen experts, then one member that stands for all the others."""
+
+    members: list[Member]
+    shown: Ints  # the experts that have a member of their own
+    member_of: Ints  # for every expert
+    short_names: list[str]  # for every expert
+
+    def fold(self, weights: Floats) -> Floats:
+        """Weights by expert as weights by member."""
+        if len(self.shown) == len(self.member_of):
+            return weights
+        own = weights[:, self.shown]
+        return np.column_stack([own, np.maximum(1 - own.sum(axis=1), 0.0)])
+
+
+def cast_of(tracking: Tracking) -> Cast:
+    settings = tracking.settings
+    key = ("cast", tracking.eta, settings.prior, settings.switches, settings.delay, settings.batch)
+    return tracking.rounds.remember(key, lambda: _choose(tracking))
+
+
+def _choose(tracking: Tracking) -> Cast:
+    experts = tracking.table.experts
+    names = short_names(experts)
+    shown = np.arange(len(experts))
+    if len(experts) > len(EXPERT_COLORS):
+        shown = np.sort(np.argsort(-_importance(tracking), kind="stable")[: len(EXPERT_COLORS)])
+    colors = _colors(shown.tolist())
+    members = [Member(names[expert], experts[expert], colors[expert]) for expert in shown.tolist()]
+    if others := len(experts) - len(shown):
+        members.append(Member(f"{others:,} others", f"{others:,} other experts", OTHERS_COLOR))
+    member_of = np.full(len(experts), len(shown))
+    member_of[shown] = np.arange(len(shown))
+    return Cast(members, shown, member_of, names)
+
+
+def _importance(tracking: Tracking) -> Floats:
+    """An expert matters if it is on the best path, held weight, or holds it now."""
+    rounds = tracking.rounds
+    led = np.bincount(tracking.path.experts, minlength=rounds.n_experts) / len(rounds)
+    auto = tracking.records["auto"]
+    return np.asarray(led + 0.1 * (led > 0) + auto.trace.weights.mean(axis=0) + auto.next_weights)
+
+
+def _colors(shown: list[int]) -> dict[int, str]:
+    """Each expert has a colour of its own choice, so few change when the cast does."""
+    holders: dict[str, int] = {}
+    for expert in shown:
+        holders.setdefault(EXPERT_COLORS[expert % len(EXPERT_COLORS)], expert)
+    colors = {expert: color for color, expert in holders.items()}
+    free = (color for color in EXPERT_COLORS if color not in holders)
+    return {expert: colors.get(expert) or next(free) for expert in shown}

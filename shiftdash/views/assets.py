@@ -1,0 +1,23 @@
+"""The scripts and styles that draw the views in a browser."""
+
+from importlib.util import find_spec
+from pathlib import Path
+
+ASSETS = Path(__file__).with_name("web")
+
+
+def script(*more: Path) -> str:
+    """One module, joined from files that each use only those before them."""
+    shared = [ASSETS / name for name in ("figures.js", "cards.js", "readout.js", "player.js")]
+    return "\n".join(path.read_text("utf-8") for path in (*shared, *more))
+
+
+def styles() -> str:
+    return (ASSETS / "views.css").read_text("utf-8")
+
+
+def plotly_script() -> Path:
+    """The copy of plotly.js inside the Python package, found without importing it."""
+    spec = find_spec("plotly")
+    assert spec is not None and spec.origin is not None
+    return Path(spec.origin).parent / "package_data" / "plotly.min.js"

@@ -1,0 +1,94 @@
+"""The Switches tab."""
+
+import numpy as np
+
+from shiftdash.arrays import Floats
+from shiftdash.charts import studies as charts
+from shiftdash.hindsight.regimes import regimes, rounds_to_follow
+from shiftdash.settings import LEARNERS
+from shiftdash.tracking.studies import switching_test
+from shiftdash.tracking.tracking import Tracking
+from shiftdash.views.cards import Card, Name
+from shiftdash.views.phrases import count, number, times
+
+MOST_REGIMES = 200
+
+
+def switches_cards(tracking: Tracking) -> list[Card]:
+    spells = regimes(tracking.path, tracking.rounds.losses)
+    lags = {
+        LEARNERS[name]: rounds_to_follow(spells, record.trace.weights)
+        for name, record in tracking.records.items()
+    }
+    lengths = spells.stop - spells.start
+    listed = np.sort(np.argsort(-lengths, kind="stable")[:MOST_REGIMES])
+    starts = times(tracking.rounds, spells.start[listed])
+    ends = times(tracking.rounds, spells.stop[listed] - 1)
+    rows: list[list[str | Name]] = [["Leader", "From", "To", "Rounds", "Lead", "Over", *lags]]
+    for spell, start, end in zip(listed, starts, ends, strict=True):
+        rival = spells.runner_up[spell]
+        lead = [number(spells.margin[spell]), Name.of(tracking, rival)] if rival >= 0 else ["", ""]
+        followed = [
+            "never" if np.isnan(lag[spell]) else f"{lag[spell]:,.0f}" for lag in lags.values()
+        ]
+        rows.append(
+            [
+                Name.of(tracking, spells.expert[spell]),
+                start,
+                end,
+                f"{lengths[spell]:,}",
+                *lead,
+                *followed,
+            ]
+        )
+    omitted = ""
+    if len(listed) < len(lengths):
+        omitted = f" These are the {len(listed)} longest of {len(lengths):,}; the export has all."
+    return [
+        _chance_card(tracking),
+        _following_card({name: lag[1:] for name, lag in lags.items()}),
+        Card(
+            "Who led when",
+            "The spells of the best path. Lead is the mean per round over the runner-up. Under "
+            f"each learner: the rounds that it took to give the leader most weight.{omitted}",
+            table=rows,
+            wide=True,
+        ),
+    ]
+
+
+def _chance_card(tracking: Tracking) -> Card:
+    test = switching_test(tracking)
+    if not test.testable:
+        why = "Too few rounds have the same experts present for their order to be shuffled."
+        return Card("Whether the switching is real cannot be tested", why)
+    matched = int((test.shuffled_gains >= test.gain).sum())
+    answer = "The switching is real" if test.real else "The switching is no more than chance"
+    compared = ""
+    if not tracking.rounds.complete:
+        compared = f" Absences left {test.experts_used} experts and {test.rounds_used:,} rounds."
+    return Card(
+        answer,
+        "Hindsight finds switches even in noise, so the rows were shuffled and searched again. "
+        f"In their real order, switching gains {number(test.gain)} after a price for each switch. "
+        f"{matched} of {len(test.shuffled_gains)} shuffles gained as much: p = {test.p_value:.2g}, "
+        f"allowing for the choice of that price.{compared}",
+        charts.shuffled_gains(test),
+    )
+
+
+def _following_card(lags: dict[str, Floats]) -> Card:
+    title, switches = "How fast each learner follows", len(next(iter(lags.values())))
+    if switches == 0:
+        return Card(title, "The best path never switches, so there was nothing to follow.")
+    rows = [["", "Switches followed", "Median rounds taken"]]
+    for name, lag in lags.items():
+        followed = lag[~np.isnan(lag)]
+        typical = f"{np.median(followed):,g}" if len(followed) else ""
+        rows.append([name, f"{len(followed):,} of {switches:,}", typical])
+    return Card(
+        title,
+        f"The best path makes {count(switches, 'switch', 'switches')}. A learner has followed one "
+        "when it gives the new leader its largest weight before the next.",
+        table=rows,
+    )

@@ -1,0 +1,48 @@
+// Shows a tab's cards: a title, a text, and a table or a figure.
+
+function addName(parent, { text, whole, color }) {
+  const name = add(parent, "span", "sd-name");
+  add(name, "i").style.background = color;
+  add(name, "span", "", text);
+  name.title = whole;
+  return name;
+}
+
+function addTable(parent, [header, ...rows]) {
+  const frame = add(parent, "div", "sd-table");
+  frame.tabIndex = 0;
+  const table = add(frame, "table");
+  const addRow = (section, tag, cells) => {
+    const row = add(section, "tr");
+    for (const cell of cells) {
+      if (typeof cell === "string") add(row, tag, "", cell).title = cell.length > 30 ? cell : "";
+      else addName(add(row, tag), cell);
+    }
+  };
+  addRow(add(table, "thead"), "th", header);
+  const body = add(table, "tbody");
+  for (const cells of rows) addRow(body, "td", cells);
+}
+
+async function showCards(root, cards, Plotly) {
+  for (const plot of root.querySelectorAll(".js-plotly-plot")) Plotly.purge(plot);
+  root.replaceChildren();
+  root.className = "sd-cards";
+  const plots = [];
+  for (const { title, text, table, figure, wide } of cards) {
+    const card = add(root, "section", wide ? "sd-card sd-wide" : "sd-card");
+    add(card, "h3", "", title);
+    add(card, "p", "", text);
+    if (table.length) addTable(card, table);
+    if (!figure) continue;
+    const plot = add(card, "div");
+    plot.style.height = `${figure.layout.height}px`;
+    plots.push([plot, figure]);
+  }
+  for (const [plot, figure] of plots) {
+    await new Promise((resume) => setTimeout(resume)); // lets the player draw a frame
+    if (!plot.isConnected) return;
+    await drawFigure(Plotly, plot, figure);
+    whenRestyled(plot, () => drawFigure(Plotly, plot, figure));
+  }
+}
