@@ -1,0 +1,16 @@
+from .errors import InputError as InputError
+from .hindsight.paths import Path as Path
+from .hindsight.paths import best_losses as best_losses
+from .hindsight.paths import best_path as best_path
+from .hindsight.scale import suggest_eta as suggest_eta
+from .learners.auto_share import AutoShare as AutoShare
+from .learners.base import Learner as Learner
+from .learners.base import Trace as Trace
+from .learners.fixed_share import FixedShare as FixedShare
+from .learners.switch_count import SwitchCountShare as SwitchCountShare
+from .learners.tuned_share import TunedShare as TunedShare
+from .learners.uniform_mixing import UniformMixing as UniformMixing
+from .result import Result as Result
+from .result import track as track
+from .tables.simulation import simulate as simulate
+from .tables.table import Table as Table

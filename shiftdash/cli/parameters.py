@@ -1,0 +1,47 @@
+"""Click options, made from the declared settings."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import click
+
+from shiftdash.options import Option, options_of
+
+HELP = {"help_option_names": ["-h", "--help"], "max_content_width": 100}
+
+
+def parameters(settings_type: type) -> list[click.Parameter]:
+    return [_parameter(declared) for declared in options_of(settings_type).values()]
+
+
+def _parameter(declared: Option) -> click.Option:
+    if declared.kind is bool:
+        return click.Option([declared.flag], is_flag=True, help=declared.help)
+
+    def parse(context: click.Context, parameter: click.Parameter, words: tuple[str, ...]) -> Any:
+        return declared.parse(words) if words else declared.default
+
+    default = "" if declared.default in (None, ()) else f" [default: {declared.default}]"
+    return click.Option(
+        [declared.flag],
+        multiple=True,
+        callback=parse,
+        metavar=declared.metavar or "|".join(declared.choices) or "N",
+        help=declared.help + default,
+    )
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[[float, str], None]]:
+    """Shown on a terminal only, and only when the work is slow."""
+    from tqdm import tqdm
+
+    shape = "{desc} {bar:20} {elapsed}"
+    with tqdm(total=1.0, delay=0.3, leave=False, disable=None, bar_format=shape, miniters=0) as bar:
+
+        def advance(fraction: float, what: str) -> None:
+            bar.set_description_str(what, refresh=False)
+            bar.update(fraction - bar.n)
+
+        yield advance

@@ -1,0 +1,77 @@
+"""`shiftdash run FILE ...`"""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import click
+
+from shiftdash.cli.parameters import HELP, parameters, progress_bar
+from shiftdash.cli.stdin import is_stdin, stdin_chunks
+from shiftdash.errors import InputError
+from shiftdash.options import command_line
+from shiftdash.settings import EXPORTS, LEARNERS, Settings
+
+_PATH = click.Path(path_type=Path)
+_EXPORT_OPTIONS = [
+    click.Option([f"--{name.replace('_', '-')}"], type=_PATH, metavar="OUT.csv", help=contents)
+    for name, contents in EXPORTS.items()
+]
+
+
+@click.command(params=[*parameters(Settings), *_EXPORT_OPTIONS], context_settings=HELP)
+@click.argument("files", metavar="FILE ...", nargs=-1, required=True, type=_PATH)
+@click.option("--report", type=_PATH, metavar="OUT.html", help="One page that works offline.")
+@click.option("--json", "as_json", is_flag=True, help="Print the summary as JSON.")
+@click.option("--follow", is_flag=True, help="Print a JSON line of next weights after each round.")
+@click.option(
+    "--learner",
+    type=click.Choice(list(LEARNERS)),
+    default="auto",
+    show_default=True,
+    help="Whose weights --weights and --follow give.",
+)
+def run(files: tuple[Path, ...], as_json: bool, follow: bool, learner: str, **values: Any) -> None:
+    """Track the best expert in a table, and say whether it paid. - reads standard input."""
+    outputs = {name: path for name in (*EXPORTS, "report") if (path := values.pop(name))}
+    settings = Settings(**values)
+    if not follow:
+        _run_once(files, settings, learner, outputs, as_json)
+    elif outputs:
+        raise InputError("--follow prints weights as rounds come, and writes no files.")
+    else:
+        from shiftdash.cli.follow import print_next_weights
+
+        print_next_weights(files, settings, learner)
+
+
+def _run_once(
+    files: tuple[Path, ...],
+    settings: Settings,
+    learner: str,
+    outputs: dict[str, Path],
+    as_json: bool,
+) -> None:
+    from shiftdash.exports import check_target
+    from shiftdash.result import Result
+    from shiftdash.tables.reader import Upload, read_table
+    from shiftdash.tracking.tracker import Tracker
+
+    piped = is_stdin(files)
+    for path in outputs.values():
+        check_target(path, [Path("/dev/stdin")] if piped else files)
+    if len({path.resolve() for path in outputs.values()}) < len(outputs):
+        raise InputError("Two outputs have the same path. Give each its own.")
+    with progress_bar() as progress:
+        progress(0.0, "Reading")
+        source = Upload("standard input", b"".join(stdin_chunks())) if piped else list(files)
+        tracking = Tracker().track(read_table(source, settings), settings, progress=progress)
+        command = command_line(["run", *(file.name for file in files)], settings)
+        result = Result(tracking, () if piped else files, command)
+        for done, (name, path) in enumerate(outputs.items()):
+            progress(done / len(outputs), f"Writing {name}")
+            if name == "report":
+                result.save_report(path)
+            else:
+                result.save_csv(name, path, learner)
+    click.echo(json.dumps(result.summary(), allow_nan=False) if as_json else repr(result))

@@ -1,0 +1,45 @@
+"""Standard input as a source of rows."""
+
+import os
+import sys
+import tempfile
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from shiftdash.errors import InputError
+from shiftdash.tables.limits import MAX_BYTES
+
+
+def is_stdin(files: Sequence[Path]) -> bool:
+    if Path("-") in files and len(files) > 1:
+        raise InputError("Standard input (-) cannot be joined with other files.")
+    return Path("-") in files
+
+
+def stdin_chunks() -> Iterator[bytes]:
+    """Bytes as soon as they come. Stops just past the limit, for the reader to refuse."""
+    size = 0
+    while size <= MAX_BYTES and (chunk := os.read(sys.stdin.fileno(), 1 << 20)):
+        size += len(chunk)
+        yield chunk
+
+
+@contextmanager
+def spooled_stdin() -> Iterator[Path]:
+    """A private file that grows with standard input, so that any tab can read it from the start."""
+
+    def copy(path: Path) -> None:
+        with path.open("wb") as spool:
+            chunk = b"\n"
+            for chunk in stdin_chunks():
+                spool.write(chunk)
+                spool.flush()
+            if not chunk.endswith(b"\n"):
+                spool.write(b"\n")
+
+    with tempfile.TemporaryDirectory(prefix="shiftdash-", ignore_cleanup_errors=True) as folder:
+        path = Path(folder, "standard input")
+        threading.Thread(target=copy, args=(path,), daemon=True).start()
+        yield path

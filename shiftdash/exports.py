@@ -1,0 +1,68 @@
+"""Writing results: whole files or none, never over an input, and with text that stays text."""
+
+import secrets
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
+
+from shiftdash.errors import InputError
+
+# What a spreadsheet would run as a formula. A signed number is not one.
+_FORMULA = r"^(?![+-]\d+(?:\.\d+)?$)(?=[=+\-@\t\r])"
+
+
+def write_csv(frame: pd.DataFrame, sink: BinaryIO, *, header: bool = True) -> None:
+    """The frame and its index, at full precision."""
+    names = _as_text(pd.Index([frame.index.name, *frame.columns]))
+    columns = [frame.index, *(pd.Index(column) for _, column in frame.items())]
+    arrays = [
+        pa.array(own if pd.api.types.is_numeric_dtype(own) else _as_text(own), from_pandas=True)
+        for own in columns
+    ]
+    options = pyarrow.csv.WriteOptions(include_header=header)
+    pyarrow.csv.write_csv(pa.table(arrays, names=list(names)), sink, options)
+
+
+def _as_text(values: pd.Index) -> pd.Index:
+    text = values.astype(str)
+    if isinstance(values, pd.DatetimeIndex):
+        return text
+    distinct = text.unique()
+    return distinct.str.replace(_FORMULA, "'", regex=True).take(distinct.get_indexer(text))
+
+
+def check_target(path: Path, inputs: Iterable[Path]) -> None:
+    """Refuse a path that cannot be written, before any work is spent on it."""
+    if path.is_dir():
+        raise InputError(f"{path} is a folder. Name a file to write.")
+    if not path.absolute().parent.is_dir():
+        raise InputError(f"Cannot write {path}: there is no folder {path.parent}.")
+    if path.exists() and any(source.exists() and path.samefile(source) for source in inputs):
+        raise InputError(f"{path} is an input, and will not be overwritten. Choose another name.")
+
+
+@contextmanager
+def replacing(path: Path, inputs: Iterable[Path] = ()) -> Iterator[BinaryIO]:
+    """Write beside the path, and take its place only once all is written."""
+    check_target(path, inputs)
+    in_place = path.exists() and not path.is_file()  # a device or a pipe, such as /dev/stdout
+    target = path if in_place else path.resolve()
+    draft = target if in_place else target.with_name(f".shiftdash-{secrets.token_hex(6)}")
+    try:
+        with draft.open("wb") as sink:
+            yield sink
+        if not in_place:
+            if target.exists():
+                draft.chmod(target.stat().st_mode)
+            draft.replace(target)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror or error}.") from None
+    finally:
+        if not in_place:
+            with suppress(OSError):
+                draft.unlink()
