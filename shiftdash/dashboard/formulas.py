@@ -1,0 +1,44 @@
+"""The update that is running, in formulas."""
+
+import streamlit as st
+
+from shiftdash.tracking.tracking import Tracking
+
+_PRIORS = {"jeffreys": r"\mathrm{Beta}(\tfrac12, \tfrac12)", "uniform": r"\mathrm{Beta}(1, 1)"}
+
+
+def formulas(tracking: Tracking) -> None:
+    settings, n = tracking.settings, tracking.rounds.n_experts
+    fixed, tuned, auto = st.columns(3, gap="medium")
+    with fixed:
+        st.markdown("**Fixed-Share** rewards low losses, then shares a little weight around.")
+        st.latex(
+            rf"v_i \propto w_i \, e^{{-\eta\, \ell_i}}, \quad \eta = \text{{{tracking.eta:.3g}}}"
+        )
+        st.latex(rf"w_i \leftarrow (1 - \alpha)\, v_i + \alpha\, \frac{{1 - v_i}}{{{n - 1}}}")
+        st.caption(
+            f"Here alpha = {settings.alpha:g}. Sharing keeps every weight within reach, so a new "
+            "leader is found in a few rounds. Hedge is alpha = 0: a new leader must first repay "
+            "its whole past. Mixing Hedge with equal weights is no help, as nothing is fed back."
+        )
+    with tuned:
+        st.markdown("**The tuned learner** averages Fixed-Share over every alpha.")
+        st.latex(rf"p(\alpha) \propto {_PRIORS[settings.prior]}(\alpha)\; e^{{-\eta M(\alpha)}}")
+        st.latex(r"w_i = \int w_i(\alpha)\; p(\alpha)\; d\alpha")
+        st.caption(
+            "M is the mix loss so far of Fixed-Share at that alpha, so the posterior p favours the "
+            "switching rates that would have predicted best. It sinks in calm spells and rises "
+            "after switches. Not knowing alpha costs about half of ln T, once."
+        )
+    with auto:
+        st.markdown("**Auto** tunes eta as well, on the loss that you pay.")
+        st.latex(r"w_i = \sum_m q_m \, w_i^{(m)}")
+        st.caption(AUTO_NOTE)
+    if not tracking.rounds.complete:
+        st.caption(
+            "An absent expert's weight goes to those present for that round. It is charged the "
+            "learner's own mix loss, so its weight stays as it was."
+        )
+
+
+AUTO_NOTE = "Members m are Fixed-Share learners on a grid of eta and alpha."

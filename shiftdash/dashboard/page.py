@@ -1,0 +1,83 @@
+"""The page, from top to bottom."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import streamlit as st
+
+from shiftdash.dashboard import sidebar
+from shiftdash.dashboard.choices import Choices
+from shiftdash.dashboard.components import add_styles
+from shiftdash.dashboard.feeds import SimulatedFeed
+from shiftdash.dashboard.job import Job
+from shiftdash.dashboard.launch import Launch
+from shiftdash.dashboard.problems import show_problem
+from shiftdash.dashboard.roles import role_editor
+from shiftdash.dashboard.sources import files_of, open_source
+from shiftdash.dashboard.stage import stage
+from shiftdash.dashboard.tabs import tabs
+from shiftdash.errors import InputError
+from shiftdash.tracking.tracker import Progress
+
+_UPLOAD_HELP = """
+#### Upload a table to begin
+A row for each round and a column for each expert, holding its **losses**. A time column is
+optional. With an outcome column such as `y` or `actual`, the other columns are **forecasts**.
+
+CSV, Excel and Parquet files all work, wide or long, with gaps or without. Your data stays on this
+computer.
+"""
+
+
+def page(launch: Launch | None = None) -> None:
+    launch = launch or Launch()
+    st.set_page_config("shiftdash", layout="wide")
+    add_styles()
+    choices = Choices.of_this_tab(launch)
+    choices.write_url()
+    with st.sidebar:
+        sidebar.source_section(choices, launch)
+        by_source, by_settings = st.container(), st.container()
+    # Always there: an element that came and went above the player would reset it.
+    notices = st.container(key="notices")
+    job = table = tracking = problem = None
+    with _progress() as progress:
+        try:
+            progress(0.0, "Reading the table")
+            if source := open_source(choices, launch):
+                job = Job(source, choices.values)
+                table = source.feed.table()
+        except InputError as error:
+            problem = error
+        with by_source:
+            if job and isinstance(job.source.feed, SimulatedFeed):
+                sidebar.leader_buttons(job.source.feed)
+            elif table:
+                sidebar.series_pickers(choices, table)
+        with by_settings:
+            sidebar.settings_section(choices, table, live=bool(job and job.source.feed.live))
+        try:
+            tracking = job.track(progress) if job else None
+        except InputError as error:
+            problem = error
+        progress(0.95, "Drawing")
+        files = files_of(choices, launch)
+        with notices:
+            if problem:
+                show_problem(problem, choices)
+                if files:
+                    with st.expander("Change how the table is read"):
+                        role_editor(choices, files, table)
+            elif not job:
+                st.markdown(_UPLOAD_HELP)
+        stage(job, tracking, str(problem), choices)
+    if job and tracking:
+        tabs(job, choices)
+
+
+@contextmanager
+def _progress() -> Iterator[Progress]:
+    slot = st.container(key="progress").empty()
+    note = "" if "scene" in st.session_state else ". The first start compiles, which takes seconds."
+    yield lambda fraction, what: slot.progress(fraction, what + note)
+    slot.empty()

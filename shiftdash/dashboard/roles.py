@@ -1,0 +1,70 @@
+"""Lets the user change the role of any column."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from shiftdash.dashboard.choices import OPTIONS, Choices
+from shiftdash.dashboard.sources import Files
+from shiftdash.options import options_of
+from shiftdash.tables.reader import column_names
+from shiftdash.tables.settings import ReadSettings
+from shiftdash.tables.table import Table
+
+_COLUMN_ROLES = {
+    "time": "Time column",
+    "outcome": "Outcome column",
+    "names": "Expert names (long table)",
+    "values": "Numbers (long table)",
+}
+
+
+def role_editor(choices: Choices, files: Files, table: Table | None) -> None:
+    columns = [column.name for column in table.reading.columns] if table else column_names(files)
+    with st.container(horizontal=True):
+        for role, label in _COLUMN_ROLES.items():
+            _column_picker(choices, role, label, columns)
+    known = dict.fromkeys(
+        [*(table.experts if table else ()), *columns, *(choices["experts"] or ())]
+    )
+    choices.control(
+        st.multiselect, "experts", choices["experts"] or (),
+        lambda names: {"experts": names or None},
+        "Experts", list(known), placeholder="all that look like experts", accept_new_options=True,
+    )  # fmt: skip
+    choices.control(
+        st.multiselect, "where", tuple(OPTIONS["where"].spell(choices["where"])),
+        lambda words: {"where": OPTIONS["where"].parse([word for word in words if "=" in word])},
+        "Keep only the rows where", OPTIONS["where"].spell(choices["where"]),
+        placeholder="COLUMN=VALUE", accept_new_options=True,
+    )  # fmt: skip
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        for name in options_of(ReadSettings):
+            if name not in (*_COLUMN_ROLES, "experts", "where"):
+                _plain_widget(choices, name)
+    st.button("Read it automatically again", on_click=choices.update, args=(vars(ReadSettings()),))
+
+
+def _column_picker(choices: Choices, role: str, label: str, columns: Sequence[str]) -> None:
+    chosen = choices[role]
+    names = list(dict.fromkeys([*filter(None, [*columns, chosen]), ""]))
+    choices.widget(
+        st.selectbox, role, label, names,
+        index=None, placeholder="automatic", format_func=lambda name: name or "(none)",
+    )  # fmt: skip
+
+
+def _plain_widget(choices: Choices, name: str) -> None:
+    declared, label = OPTIONS[name], name.replace("_", " ").capitalize()
+    automatic = {"placeholder": "automatic"}
+    if declared.kind is bool:
+        choices.widget(st.checkbox, name, declared.help, help=None)
+    elif declared.choices:
+        choices.widget(st.selectbox, name, label, declared.choices, index=None, **automatic)
+    elif declared.kind is int:
+        choices.widget(st.number_input, name, label, value=None, step=1, **automatic)
+    else:
+        choices.control(
+            st.text_input, name, choices[name] or "", lambda text: {name: text or None},
+            label, help=declared.help, **automatic,
+        )  # fmt: skip

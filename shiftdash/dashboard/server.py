@@ -1,0 +1,84 @@
+"""Starts the dashboard's web server."""
+
+import socket
+import threading
+import tomllib
+import webbrowser
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, suppress
+from typing import Any
+
+import streamlit as st
+from starlette.responses import FileResponse
+from starlette.routing import Route
+
+from shiftdash.bundled import bundled
+from shiftdash.dashboard.guard import local_only
+from shiftdash.dashboard.launch import Launch
+from shiftdash.errors import InputError
+from shiftdash.views.assets import plotly_script
+
+# Served once and cached by the browser. Inside a component it would be sent with every update.
+ROUTES = [Route("/plotly.min.js", lambda request: FileResponse(plotly_script()))]
+
+
+def serve(launch: Launch, *, host: str | None, port: int | None, open_browser: bool) -> None:
+    """Blocks until Ctrl-C."""
+    config = dict(_flattened(tomllib.loads(bundled(".streamlit/config.toml").read_text("utf-8"))))
+    config["logger.hideWelcomeMessage"] = True
+    address = config["server.address"] = host or config["server.address"]
+    _check_address(address, port)
+    if port is not None:
+        config["server.port"] = port
+
+    def show() -> None:
+        from shiftdash.dashboard.page import page
+
+        page(launch)
+
+    @asynccontextmanager
+    async def announce(app: st.App) -> AsyncIterator[None]:
+        name = "localhost" if address in ("0.0.0.0", "::") else address
+        url = f"http://{f'[{name}]' if ':' in name else name}:{st.get_option('server.port')}"
+        print(f"shiftdash is at {url}  (Ctrl-C stops it)", flush=True)
+        if open_browser:
+            threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
+        threading.Thread(target=_warm_up, daemon=True).start()
+        yield
+
+    names = (host, socket.gethostname()) if host else ()
+    app = st.App(show, routes=ROUTES, middleware=local_only(*names), lifespan=announce)
+    with suppress(KeyboardInterrupt):
+        app.run(config=config)
+
+
+def _warm_up() -> None:
+    """Load or compile the kernels while the browser is still starting."""
+    from shiftdash.charts.thinning import View
+    from shiftdash.settings import Settings
+    from shiftdash.tables.simulation import simulate
+    from shiftdash.tracking.tracker import Tracker
+    from shiftdash.views.player import scene
+
+    tracking = Tracker().track(simulate(), Settings())
+    scene(tracking, View(len(tracking.rounds)))
+
+
+def _check_address(address: str, port: int | None) -> None:
+    family = socket.AF_INET6 if ":" in address else socket.AF_INET
+    try:
+        socket.create_server((address, port or 0), family=family).close()
+    except OSError as error:
+        place = f"{address}:{port}" if port else address
+        cause = str(error.strerror).split(" (")[0]
+        raise InputError(
+            f"Cannot listen on {place}: {cause}. Try another --port or --host."
+        ) from None
+
+
+def _flattened(section: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for key, value in section.items():
+        if isinstance(value, dict):
+            yield from _flattened(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, value

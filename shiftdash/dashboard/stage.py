@@ -1,0 +1,76 @@
+"""The player on the page. A zoom or a stream's new rows rerun only this."""
+
+import time
+from typing import Any
+from uuid import uuid4
+
+import streamlit as st
+
+from shiftdash.charts.thinning import View
+from shiftdash.dashboard.choices import RECENT_ROUNDS, Choices
+from shiftdash.dashboard.components import mount_player
+from shiftdash.dashboard.job import Job
+from shiftdash.dashboard.sidebar import slides
+from shiftdash.errors import InputError
+from shiftdash.settings import LEARNERS
+from shiftdash.tracking.tracking import Tracking
+from shiftdash.views.packing import pack
+from shiftdash.views.player import latest_switch, scene
+
+LIVE_POINTS = 900  # fewer than a still view's, because they are drawn several times a second
+
+
+@st.fragment
+def stage(job: Job | None, first: Tracking | None, problem: str, choices: Choices) -> None:
+    """`first` and `problem` are what the rest of the page was drawn from."""
+    reports = st.session_state.get("player") or {}
+    live = job is not None and job.source.feed.live
+    tracking = first
+    if job is not None and live and reports.get("pull"):
+        tracking = _newest(job, first, problem)
+    data: dict[str, Any] = {"live": live, "news": "", "tick": time.time() if live else 0}
+    with st.container(key="status"):
+        if job is not None and (status := job.source.feed.status):
+            st.text(status)
+    if job is not None and tracking is not None:
+        source = job.source.identity
+        zoom = reports.get("window") or {}
+        window = tuple(map(int, zoom["rounds"])) if zoom.get("source") == source else None
+        scene_id, packed = _scene(tracking, choices, window, live)
+        data |= {"source": source, "sceneId": scene_id}
+        data["scene"] = None if reports.get("pull") == scene_id else packed
+        data["news"] = latest_switch(tracking) if live else ""
+    mount_player(data)
+
+
+def _newest(job: Job, first: Tracking | None, problem: str) -> Tracking | None:
+    """Reruns the whole page when the stream has outgrown what the rest of it shows."""
+    try:
+        tracking = job.track()
+    except InputError as error:
+        if str(error) != problem:
+            st.rerun()
+        return None
+    if tracking is None or first is None:
+        outgrown = tracking is not first
+    else:
+        growth = len(tracking.rounds) / len(first.rounds)
+        outgrown = not 1 <= growth < 2 or tracking.table.experts != first.table.experts
+    if outgrown:
+        st.rerun()
+    return tracking
+
+
+def _scene(tracking: Tracking, choices: Choices, window: Any, live: bool) -> tuple[str, str]:
+    """An id and the packed scene, built again only when something in it has changed."""
+    length, start = len(tracking.rounds), 0
+    if live and slides(choices):
+        start = max(length - RECENT_ROUNDS, 0)
+        window = window or (start, length)
+    view = View(length, LIVE_POINTS, window) if live else View(length, window=window)
+    learners = [name for name in LEARNERS if name in choices["show"]]
+    key = (tracking, view, learners, start)
+    if st.session_state.get("scene", [None])[0] != key:
+        st.session_state["scene"] = key, uuid4().hex, pack(scene(tracking, view, learners, start))
+    _, scene_id, packed = st.session_state["scene"]
+    return scene_id, packed

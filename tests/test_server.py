@@ -1,0 +1,64 @@
+import http.client
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+import psutil
+import pytest
+
+from tests.browser.driver import SHIFTDASH, Server
+
+APP = Path(__file__).parents[1] / "app.py"
+STREAMLIT = [sys.executable, "-m", "streamlit", "run", APP, "--server.port"]
+WEBSOCKET = {
+    "Connection": "Upgrade",
+    "Upgrade": "websocket",
+    "Sec-WebSocket-Version": "13",
+    "Sec-WebSocket-Key": "c2hpZnRkYXNoLXRlc3QtMQ==",
+}
+
+
+@pytest.fixture(scope="module", params=[None, STREAMLIT], ids=["shiftdash", "streamlit run"])
+def server(request, tmp_path_factory):
+    with Server(command=request.param, cwd=tmp_path_factory.mktemp("elsewhere")) as server:
+        yield server
+    assert server.process.returncode in (0, 1 if request.param else 0)  # Ctrl-C
+
+
+def status(server, path="/", **headers):
+    connection = http.client.HTTPConnection("127.0.0.1", server.port, timeout=60)
+    connection.request("GET", path, headers=headers)
+    code = connection.getresponse().status
+    connection.close()
+    return code
+
+
+def test_it_listens_on_loopback_only(server):
+    sockets = psutil.Process(server.process.pid).net_connections()
+    assert {one.laddr.ip for one in sockets if one.status == "LISTEN"} == {"127.0.0.1"}
+
+
+@pytest.mark.parametrize("path", ["/", "/plotly.min.js"])
+def test_only_local_host_names_are_answered(server, path):
+    for host in ["localhost", "127.0.0.1", "[::1]"]:
+        assert status(server, path, Host=f"{host}:{server.port}") == 200
+    for host in ["rebound.example", "localhost.rebound.example", "[", ""]:
+        assert status(server, path, Host=host) == 403
+
+
+def test_only_its_own_page_may_open_the_websocket(server):
+    def handshake(origin):
+        return status(server, "/_stcore/stream", Origin=origin, **WEBSOCKET)
+
+    assert handshake(server.url) == 101
+    assert handshake("http://localhost:1") == 403
+
+
+def test_a_busy_port_gets_one_plain_message():
+    with socket.create_server(("127.0.0.1", 0)) as busy:
+        port = busy.getsockname()[1]
+        done = subprocess.run([*SHIFTDASH, "--port", str(port)], capture_output=True, text=True)
+    assert done.returncode == 1
+    assert done.stderr.startswith(f"Error: Cannot listen on 127.0.0.1:{port}")
+    assert done.stderr.count("\n") == 1
