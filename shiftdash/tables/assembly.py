@@ -65,8 +65,8 @@ class Account:
             notes.append(f"A long table: {quoted(plan.names)} names each row's expert.")
         if clock is None or clock.kind == "text":
             notes.append("The rounds are in the order of the rows.")
-        elif clock.order:
-            notes.append(f"Dates are {clock.order}.")
+        elif clock.spelling:
+            notes.append(f"Dates are {clock.spelling}.")
         for key, (noun, wording) in _TALLIES.items():
             if self.tally[key]:
                 notes.append(wording.format(counted(self.tally[key], noun)))

@@ -12,8 +12,15 @@ from numpy.typing import NDArray
 
 from shiftdash.arrays import Bools, Floats
 from shiftdash.tables import vocabulary as words
-from shiftdash.tables.cells import Cells, as_labels, is_text
-from shiftdash.tables.dates import date_order, has_zone, to_stamps
+from shiftdash.tables.cells import Array, Cells, as_labels, is_text
+from shiftdash.tables.dates import (
+    DIGITS,
+    date_order,
+    from_numbers,
+    has_zone,
+    number_spelling,
+    to_stamps,
+)
 from shiftdash.tables.numbers import to_numbers
 from shiftdash.tables.profiles import Profile
 from shiftdash.tables.settings import ReadSettings
@@ -29,7 +36,7 @@ class Clock:
     name: str
     kind: Literal["number", "date", "text"]
     title: str | None
-    order: str | None = None  # of day and month
+    spelling: str | None = None  # of dates, such as "day-first"
     zone: str | None = None
     parts: Mapping[str, str] = field(default_factory=dict)  # finer columns, by what they count
 
@@ -40,9 +47,10 @@ class Clock:
             labels = np.asarray(as_labels(column), dtype=object)
             return labels, labels == ""
         if self.kind == "date":
-            times = to_stamps(column, self.order) if is_text(column) else np.array(column)
+            times = to_stamps(column, self.spelling) if is_text(column) else _copy(column)
         else:
-            times = np.array(to_numbers(column, decimal)[0])
+            times = _copy(to_numbers(column, decimal)[0])
+            times = from_numbers(times, self.spelling) if self.spelling else times
         if self.parts:
             times = self._refine(times, cells)
         return times, ~np.isfinite(times)
@@ -55,10 +63,9 @@ class Clock:
             low, high = _PARTS[unit]
             return np.where((low <= numbers) & (numbers <= high), numbers, np.nan)
 
-        if self.kind == "number":
+        if times.dtype == float:  # years
             month = part("month", 1) + 3 * (part("quarter", 1) - 1)
-            digits = pd.Series(times * 10_000 + month * 100 + part("day", 1)).map("{:.0f}".format)
-            times = np.array(pd.to_datetime(digits, format="%Y%m%d", errors="coerce"), "M8[us]")
+            times = from_numbers(times * 10_000 + month * 100 + part("day", 1), DIGITS)
         if "time" in self.parts:
             text = pd.Series(np.asarray(as_labels(cells.columns[self.parts["time"]])), dtype=str)
             within = pd.to_timedelta(
@@ -74,6 +81,11 @@ class Clock:
         unit: Any = np.datetime_data(times.dtype)[0]
         zoned = pd.DatetimeTZDtype(unit, self.zone)
         return pd.DatetimeIndex(times.view(np.int64), dtype=zoned, name=self.title, copy=False)
+
+
+def _copy(column: Array) -> Times:
+    """Arrow can hand back a caller's own memory, even to `np.array`."""
+    return np.asarray(column).copy()
 
 
 def is_saved_index(profile: Profile, cells: Cells) -> bool:
@@ -100,7 +112,7 @@ def time_rank(profile: Profile, cells: Cells, others: Sequence[Profile]) -> int 
     if name in words.DATE and not (kind == "text" and _is_time_of_day(profile)):
         return 2
     if name in words.DATE or name in words.PERIOD:
-        return 3 if name.casefold() in ("year", "yr") else 4
+        return 3 if name in words.YEAR else 4
     if name in cells.index and name not in cells.unnamed:
         return None if kind == "text" and (name in words.EXPERT or name in words.LABEL) else 4
     if is_saved_index(profile, cells):
@@ -151,10 +163,11 @@ def make_clock(
     if profile.kind == "number":
         if "month" in parts:
             parts.pop("quarter", None)
-        is_year = name.casefold() in ("year", "yr") and {"month", "quarter"} & parts.keys()
-        return (
-            Clock(name, "number", "date", parts=parts) if is_year else Clock(name, "number", title)
-        )
+        if name in words.YEAR and {"month", "quarter"} & parts.keys():
+            return Clock(name, "number", "date", parts=parts)
+        spelling = number_spelling(profile.numbers) if name in words.CALENDAR else None
+        hours = {"hour": parts["hour"]} if spelling and "hour" in parts else {}
+        return Clock(name, "number", title, spelling, parts=hours)
     if not is_text(profile.column):
         zone, order = getattr(profile.column.type, "tz", None), None
         sample = as_labels(profile.column.slice(0, 100)).to_pylist()
@@ -163,7 +176,9 @@ def make_clock(
         zone = "UTC" if any(map(has_zone, sample)) else None
         order = settings.dates or date_order(cells, name, sample)
     parts = {unit: parts[unit] for unit in ("hour", "minute") if unit in parts}
-    parts |= {"time": o.name for o in others if o.name in words.DATE and _is_time_of_day(o)}
+    for other in others:
+        if other.name in words.DATE and _is_time_of_day(other):
+            parts = {"time": other.name}
     days_only = not pa.types.is_duration(profile.column.type) and not any(":" in c for c in sample)
     return Clock(name, "date", title, order, zone, parts if days_only else {})
 

@@ -12,11 +12,14 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 from pandas.tseries.api import guess_datetime_format
 
+from shiftdash.arrays import Floats
 from shiftdash.errors import Fix, InputError
 from shiftdash.tables.cells import Array, Cells, as_labels, as_mask, factorize
 from shiftdash.tables.faults import quoted
 
 Stamps: TypeAlias = NDArray[np.datetime64]
+
+SERIAL, DIGITS = "spreadsheet day numbers", "written as YYYYMMDD"
 
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
 _YEAR_LAST = r"^(?P<first>\d{1,2})(?P<mark>[-/.])(?P<second>\d{1,2})[-/.](\d{4}|\d\d)\b"
@@ -38,7 +41,7 @@ def has_zone(cell: str) -> bool:
     return _ZONE.search(cell) is not None
 
 
-def _fields(text: Array) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+def _fields(text: Array) -> tuple[Floats, Floats]:
     """The first two numbers of each date that ends in its year; NaN for other cells."""
     found = pc.extract_regex(text, _YEAR_LAST.replace(r"(\d{4}", r"(?:\d{4}"))
     first, second = (pc.struct_field(found, key).cast(pa.float64()) for key in ("first", "second"))
@@ -70,6 +73,25 @@ def date_order(cells: Cells, name: str, sample: list[str]) -> str | None:
             order_fixes(),
         )
     return None
+
+
+def number_spelling(numbers: Floats) -> str | None:
+    """How a column of numbers spells dates, if it does."""
+    low, high = numbers.min(initial=np.inf), numbers.max(initial=-np.inf)
+    if 25_000 < low <= high < 70_000:  # 1968 to 2091
+        return SERIAL
+    if 18_000_000 < low <= high < 22_000_000 and not np.isnat(from_numbers(numbers, DIGITS)).any():
+        return DIGITS
+    return None
+
+
+def from_numbers(numbers: Floats, spelling: str) -> Stamps:
+    if spelling == SERIAL:
+        seconds = np.rint(np.where(np.abs(numbers) < 1e6, numbers, np.nan) * 86_400)
+        return np.datetime64("1899-12-30", "us") + seconds.astype("m8[s]")
+    codes, distinct = pd.factorize(numbers, use_na_sentinel=False)
+    digits = [f"{number:08.0f}" for number in distinct]
+    return np.array(pd.to_datetime(digits, format="%Y%m%d", errors="coerce"), "M8[us]")[codes]
 
 
 def to_stamps(column: Array, order: str | None) -> Stamps:

@@ -84,7 +84,8 @@ class TextParser:
 
     def _piece(self, block: bytes, first_line: int, count: int) -> _Piece:
         padded_quote = b'"' in block and f'{self.form.separator} "'.encode() in block
-        if not padded_quote and not (b"#" in block and b"\n#" in b"\n" + block):
+        comment = not self.form.plain[0] and b"#" in block and b"\n# " in b"\n" + block
+        if not (padded_quote or comment):
             with suppress(pa.ArrowInvalid):
                 table = csv.read_csv(pa.BufferReader(block), **self._options)
                 if table.num_rows == count:

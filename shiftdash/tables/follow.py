@@ -3,6 +3,7 @@
 import time
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from shiftdash.errors import InputError
@@ -23,7 +24,7 @@ _DEFAULTS = ReadSettings()
 class _FollowedFile:
     def __init__(self, path: Path, settings: ReadSettings, *, alone: bool) -> None:
         self.path = path
-        self._new_stream = lambda: RowStream(settings, alone=alone)
+        self._new_stream = partial(RowStream, settings, alone=alone)
         self.stream = self._new_stream()
         self._tail = Tail(path)
         self._trouble = ""

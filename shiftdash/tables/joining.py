@@ -1,11 +1,11 @@
 """Several files as one table, joined on their time column."""
 
-import os
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import reduce
+from itertools import takewhile
 from pathlib import PurePath
 
 import numpy as np
@@ -41,7 +41,8 @@ def file_labels(names: Sequence[str]) -> tuple[str, ...]:
     paths = [PurePath(name.removesuffix(".gz")) for name in names]
     labels = [path.stem for path in paths]
     if len(set(labels)) < len(labels):
-        shared = len(os.path.commonprefix([path.parent.parts for path in paths]))
+        levels = zip(*(path.parent.parts for path in paths), strict=False)
+        shared = len(list(takewhile(lambda level: len(set(level)) == 1, levels)))
         labels = ["/".join((*path.parent.parts[shared:], path.stem)) for path in paths]
     return distinct_names(labels)
 

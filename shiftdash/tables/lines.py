@@ -12,14 +12,15 @@ from shiftdash.tables.limits import check_bytes
 BLOCK_BYTES = 1 << 21
 _LONGEST_LINE = 1 << 23
 _SAMPLE_BYTES = 1 << 18
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
+_UNICODE = ["utf_8", "utf_16", "utf_32"]
 
 
 def count_lines(block: bytes) -> int:
     codes = np.frombuffer(block, np.uint8)
     count = np.count_nonzero(codes == 10)
     if b"\r" in block:
-        count += np.count_nonzero((codes[:-1] == 13) & (codes[1:] != 10)) + block.endswith(b"\r")
+        after_returns = codes.take(np.flatnonzero(codes == 13) + 1, mode="clip")
+        count += np.count_nonzero(after_returns != 10)
     return int(count)
 
 
@@ -54,7 +55,7 @@ class LineCutter:
             if len(self._held) > _LONGEST_LINE:
                 raise InputError("This is not a table: a line runs on for megabytes.")
             return b""
-        block, self._held = self._held + memoryview(data)[:end], data[end:]
+        block, self._held = self._held + data[:end], data[end:]
         self._after_return = block.endswith(b"\r") and not self._held
         return block
 
@@ -67,8 +68,8 @@ class LineCutter:
 
     def _start(self, sample: bytes, data: bytes) -> bytes:
         if self.encoding is None:
-            match = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=10).best()
-            self.encoding = match.encoding if match else "utf_8"
+            match = from_bytes(sample, cp_isolation=_UNICODE, threshold=10).best()
+            self.encoding = match.encoding if match else "cp1252"
         try:
             "".encode(self.encoding)  # refuses codecs that are not for text
             if codecs.lookup(self.encoding).name != "utf-8":

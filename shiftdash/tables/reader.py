@@ -52,7 +52,8 @@ def column_names(source: Source, settings: ReadSettings = _DEFAULTS) -> tuple[st
     if isinstance(source, Table):
         return tuple(column.name for column in source.reading.columns) or source.experts
     names: dict[str, Any] = {}
-    for item in files_of(source) or [source]:
+    items: list[Any] = files_of(source)
+    for item in items or [source]:
         with suppress(InputError):
             names |= cells_of(item, settings, head_only=True).columns
     return tuple(names)

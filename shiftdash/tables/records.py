@@ -96,7 +96,7 @@ def _narrowed(times: Times | None) -> Times | None:
 def _time_faults(cells: Cells, clock: Clock, rows: Bools) -> list[Fault]:
     if not rows.any():
         return []
-    wanted = {"date": f"{clock.order or ''} date".strip(), "number": "number", "text": "label"}
+    wanted = {"date": f"{clock.spelling or ''} date".strip(), "number": "number", "text": "label"}
     beside = "".join(f" with its {unit}" for unit in clock.parts)
     problem = f"is not a {wanted[clock.kind]}{beside}, so the row has no time."
     fixes = [Fix("Take the rows in the order given", {"time": ""})]

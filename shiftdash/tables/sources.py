@@ -106,11 +106,22 @@ def _open(file: File) -> IO[bytes]:
 
 
 def _text_blocks(file: IO[bytes], cutter: LineCutter) -> Iterator[bytes]:
-    data = file.read(BLOCK_BYTES)
-    while following := file.read(BLOCK_BYTES):
+    data = _read_block(file)
+    while following := _read_block(file):
         yield cutter.feed(data)
         data = following
     yield cutter.feed(data) + cutter.close()
+
+
+def _read_block(file: IO[bytes]) -> bytes:
+    """Where it is cheap to look ahead, a block ends with a line, which saves copying it."""
+    if isinstance(file, gzip.GzipFile):
+        return file.read(BLOCK_BYTES)
+    start = file.tell()
+    file.seek(start + BLOCK_BYTES)
+    size = BLOCK_BYTES + len(file.readline(BLOCK_BYTES // 8))
+    file.seek(start)
+    return file.read(size)
 
 
 def _text_cells(blocks: Iterator[bytes], settings: ReadSettings, head_only: bool) -> Cells:

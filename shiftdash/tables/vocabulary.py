@@ -25,6 +25,8 @@ STEP = Words(
     r"( (no|nr|num|number|id|index|idx))?"
 )
 DATE = Words(r"(.* )?(date|datetime|timestamp)( .*)?|time( (utc|s|ms|idx|index))?|ds|ts|datum|zeit")
+CALENDAR = Words(r"date|datetime|datum|ds")
+YEAR = Words(r"year|yr|jahr")
 PERIOD = Words(r"epochs?|period|tick|year|yr|jahr|quarter|month|week|day|hour|minute")
 # Says when a row was made, which is seldom the round that it is about.
 SIDE_TIME = Words(

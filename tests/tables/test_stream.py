@@ -1,0 +1,174 @@
+import gzip
+from itertools import pairwise
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from shiftdash.errors import InputError
+from shiftdash.tables import limits
+from shiftdash.tables.delimited import TextParser
+from shiftdash.tables.settings import ReadSettings
+from shiftdash.tables.stream import RowStream
+from tests.tables.reading import NAN, assert_same, assert_values, csv_of, noise, read
+
+ROWS = 45
+A, B, C = (noise(seed, ROWS) for seed in range(3))
+STEPS = range(ROWS)
+DATES = np.datetime64("2024-01-13") + np.arange(ROWS)
+
+
+def long_text(times, experts=lambda step: "ab"):
+    rows = (
+        f"{time},{name},{A[i] + ord(name)}\n" for i, time in enumerate(times) for name in experts(i)
+    )
+    return "round,model,loss\n" + "".join(rows)
+
+
+TEXTS = {
+    "plain": csv_of(a=A, b=B),
+    "forecasts": csv_of(date=DATES, y=[*C[:-1], ""], a=A, b=B),
+    "coins": csv_of(a=[0] * 40 + [1] * 5, b=map(round, B), c=map(round, C)),
+    "late starter": csv_of(step=STEPS, a=A, b=B, c=[""] * 40 + C[40:]),
+    "constant at first": csv_of(step=STEPS, a=A, b=B, c=[7] * 40 + C[40:]),
+    "unnamed counter": csv_of(n=STEPS, a=A, b=B),
+    "out of order": csv_of(step=[*range(40), 50, 41, 42, 60, 61], a=A, b=B),
+    "fractional time": csv_of(time=[*range(44), 44.5], a=A, b=B),
+    "tied times": csv_of(step=[step // 2 for step in STEPS], a=A, b=B),
+    "labels": csv_of(week=[f"w{step}" for step in STEPS], a=A, b=B),
+    "late decimal comma": "a;b\n" + "".join(f"{i % 5};{i % 3}\n" for i in STEPS) + "0,5;1,5\n",
+    "long": long_text(STEPS[:22]),
+    "long labels": long_text([f"w{step}" for step in range(22)]),
+    "long, changing": long_text(DATES[:24], lambda step: "ab" if step < 19 else "cb"),
+}
+
+
+def streamed(text, **chosen):
+    stream = RowStream(ReadSettings(**chosen))
+    for line in text.splitlines(keepends=True):
+        stream.feed(line.encode())
+    return stream
+
+
+@pytest.mark.parametrize("name", TEXTS)
+def test_after_every_line_it_equals_a_batch_and_a_lineage_only_grows(name):
+    stream, text, before = RowStream(), "", None
+    for line in TEXTS[name].splitlines(keepends=True):
+        stream.feed(line.encode())
+        stream.flush()
+        text += line
+        if (table := stream.table) is None:
+            with pytest.raises(InputError):
+                read(text)
+            continue
+        assert_same(table, read(text))
+        if before:
+            earlier, copy = before
+            assert_values(earlier, copy)
+            grew = np.array_equal(table.values[: len(copy)], copy, equal_nan=True)
+            same_times = (table.times is None) == (earlier.times is None)
+            assert (table.lineage is earlier.lineage) == (grew and same_times)
+        before = table, table.values.copy()
+
+
+@given(
+    st.sampled_from(sorted(TEXTS)),
+    st.lists(st.integers(0, 2500), max_size=8),
+    st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]),
+    st.sampled_from(["\n", "\r\n"]),
+)
+def test_any_split_of_the_bytes_gives_the_same_table(name, cuts, encoding, ending):
+    data = TEXTS[name].replace("b", "ß").rstrip().replace("\n", ending).encode(encoding)
+    stream, edges = RowStream(), [0, *sorted(cuts), len(data) + 2500]
+    for start, end in pairwise(edges):
+        stream.feed(data[start:end])
+    stream.close()
+    assert_same(stream.table, read(data))
+    assert stream.bad_lines == 0
+
+
+BAD = ["oops", "7,oops,0.5", "7,0.5", "7,1,2,3", '7,"0.5,1', "7,inf,1", "soon,1,2", "x,y,z", "\0\0"]
+
+
+@settings(max_examples=40)
+@given(st.lists(st.tuples(st.sampled_from([1, 1, 2, 3, 20, 44]), st.sampled_from(BAD)), max_size=3))
+def test_bad_lines_are_counted_and_skipped(insertions):
+    good = csv_of(step=STEPS, a=A, b=B)
+    lines = good.splitlines()
+    for position, bad in insertions:
+        lines.insert(position, bad)
+    stream = streamed("\n".join(lines[:4]) + "\n")
+    stream.feed("\n".join(lines[4:40]).encode())
+    stream.feed("\n".join(["", *lines[40:], ""]).encode())
+    assert_same(stream.table, read(good))
+    numbers = [number for number, line in enumerate(lines, 1) if line in BAD]
+    assert stream.bad_lines == len(numbers)
+    assert [int(problem.split()[1].strip(",")) for problem in stream.problems] == numbers
+
+
+def test_the_first_row_makes_a_table_and_half_a_line_waits():
+    stream = streamed("step,seed,y,a,b\n")
+    stream.feed(b"0,42,1,0,0.")
+    assert stream.table is None
+    stream.feed(b"5\n")
+    assert_values(stream.table, [[0, 0.5]])
+    assert stream.table.times.tolist() == [0] and stream.table.outcome.tolist() == [1]
+
+
+@pytest.mark.parametrize("name", ["forecasts", "long"])
+def test_only_new_lines_are_parsed(monkeypatch, name):
+    *early, last = TEXTS[name].encode().splitlines(keepends=True)
+    stream, parsed, parse = streamed(b"".join(early).decode()), [], TextParser.parse
+    monkeypatch.setattr(TextParser, "parse", lambda self, b: parsed.extend(b) or parse(self, b))
+    stream.feed(last)
+    assert parsed == [last]
+
+
+@pytest.mark.parametrize("rounds", [2, 30])
+def test_an_open_round_waits_until_complete_overtaken_or_flushed(rounds):
+    stream = streamed(long_text(range(rounds)))
+    lineage = stream.table.lineage
+    for line, shown in [(b"50,a,1\n", 0), (b"50,b,2\n", 1), (b"51,a,3\n", 1), (b"52,b,4\n", 2)]:
+        stream.feed(line)
+        assert len(stream.table.values) == rounds + shown
+    stream.flush()
+    np.testing.assert_array_equal(stream.table.values[-3:], [[1, 2], [3, NAN], [NAN, 4]])
+    assert stream.table.lineage is lineage
+    stream.feed(b"52,a,5\n")
+    assert stream.table.values[-1].tolist() == [5, 4] and stream.table.lineage is not lineage
+
+
+def test_a_repeated_pair_is_a_bad_line():
+    stream = streamed(TEXTS["long"] + "21,b,9\n")
+    assert_same(stream.table, read(TEXTS["long"]))
+    assert stream.bad_lines == 1 and "repeats" in stream.problems[0]
+
+
+def test_a_second_series_asks_for_a_setting():
+    text = csv_of(shop=["x"] * 40 + ["z"] * 5, step=[*range(40), *range(5)], a=A, b=B)
+    with pytest.raises(InputError, match="--where") as caught:
+        streamed(text)
+    for fix, rounds in zip(caught.value.fixes, (40, 5), strict=True):
+        table = streamed(text, **fix.settings).table
+        assert len(table.values) == rounds and table.reading.choices == {"shop": ("x", "z")}
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [(b"a,b\n", "no rows"), (b"step,a\n1,2\n", "two experts"), (gzip.compress(b"a"), "gzip")],
+)
+def test_input_that_never_makes_a_table_says_why(data, cause):
+    stream = RowStream()
+    with pytest.raises(InputError, match=cause):
+        stream.feed(data)
+        stream.close()
+
+
+def test_a_limit_stops_the_stream_and_keeps_the_table(monkeypatch):
+    monkeypatch.setattr(limits, "MAX_ROUNDS", ROWS)
+    stream = streamed(TEXTS["plain"])
+    for _ in range(2):
+        with pytest.raises(limits.LimitError):
+            stream.feed(b"1,2\n")
+    assert_same(stream.table, read(TEXTS["plain"]))
