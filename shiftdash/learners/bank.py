@@ -7,6 +7,7 @@ import numpy as np
 
 from shiftdash.arrays import Floats, Ints
 from shiftdash.compiled import kernel
+from shiftdash.learners.updates import shared
 
 # A round moves a total by far less than the room that these leave to under- and overflow.
 LEAST_TOTAL, GREATEST_TOTAL = 1e-200, 1e200
@@ -72,10 +73,9 @@ class Bank(NamedTuple):
 
 @kernel
 def advance(weights: Floats, state: Floats, ratios: Floats, mixture: Floats) -> None:
-    """Update every node by (T, n) ratios (see `score`), and leave their mean in `mixture`."""
+    """Update every node by (T, n) ratios, NaN if skipped. Leave their mean in `mixture`."""
     n_experts, n_nodes = weights.shape
     alphas, totals, units = state[ALPHA], state[TOTAL], state[UNIT]
-    per_other = 1 / (n_experts - 1)
     for t in range(len(ratios)):
         if math.isnan(ratios[t, 0]):
             continue
@@ -88,8 +88,7 @@ def advance(weights: Floats, state: Floats, ratios: Floats, mixture: Floats) -> 
         for i in range(n_experts):
             ratio, mixed = ratios[t, i], 0.0
             for j in range(n_nodes):
-                own = ratio * weights[i, j]
-                weight = own + alphas[j] * ((totals[j] - own) * per_other - own)
+                weight = shared(ratio * weights[i, j], totals[j], alphas[j], n_experts)
                 weights[i, j] = weight
                 mixed += units[j] * weight
             mixture[i] = mixed

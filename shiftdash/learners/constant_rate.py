@@ -1,7 +1,7 @@
-"""Delay, batches and forecasts, for every learner whose eta is constant."""
+"""Scoring, delay, batches and forecasts, for every learner whose eta is constant."""
 
 from abc import abstractmethod
-from dataclasses import replace
+from collections.abc import Iterator
 from typing import Unpack
 
 import numpy as np
@@ -10,14 +10,25 @@ from shiftdash.arrays import Floats
 from shiftdash.learners.base import Feedback, Learner, Rounds, Trace, rounds_known
 from shiftdash.learners.checks import checked_positive
 from shiftdash.learners.losses import combined_losses
-from shiftdash.learners.scoring import score_rounds
+from shiftdash.learners.scoring import Likelihoods, score
+
+# Several passes go over each chunk of a table, so it should fit in the processor's cache.
+CHUNK_CELLS = 2**15
+
+
+def chunks(rounds: int, width: int) -> Iterator[slice]:
+    size = max(1, CHUNK_CELLS // width)
+    return (slice(start, min(start + size, rounds)) for start in range(0, rounds, size))
 
 
 class ConstantRateLearner(Learner):
     """A subclass learns from each round at once; its weights wait here until they may be used.
 
-    It keeps `_standing`, the weights after every round so far: logs of them if `_in_logs`.
+    It keeps `_standing`, the weights after every round so far: if `_in_logs`, their logs plus
+    any constant.
     """
+
+    _tunes_alpha = False
 
     def __init__(
         self, n_experts: int, *, eta: float, in_logs: bool = False, **feedback: Unpack[Feedback]
@@ -32,14 +43,18 @@ class ConstantRateLearner(Learner):
         self._waiting = self._standing[np.newaxis].copy()
 
     @abstractmethod
-    def _learn(self, losses: Floats, keep_standing: bool) -> Trace:
-        """Play with no delay. If `keep_standing`, record only `_standing` and alpha each round."""
+    def _learn(self, likelihoods: Likelihoods, standing: Floats, alpha: Floats) -> None:
+        """Record `_standing` before each round and, if `_tunes_alpha`, alpha's mean after it."""
 
     @property
     def weights(self) -> Floats:
         """(n,): the weights for the next round, if every expert is present."""
         standing = self._standing if self._is_prompt else self._waiting[0]
-        return np.exp(standing) if self._in_logs else standing.copy()
+        if not self._in_logs:
+            return standing.copy()
+        weights = np.exp(standing)
+        weights /= sum(weights.tolist())
+        return weights
 
     def _weights_among(self, row: Floats) -> Floats:
         standing = self._standing[np.newaxis] if self._is_prompt else self._waiting[:1]
@@ -47,42 +62,46 @@ class ConstantRateLearner(Learner):
         return used
 
     def _play(self, rounds: Rounds) -> Trace:
-        forecasts, outcome = rounds.forecasts, rounds.outcome
-        if self._is_prompt and (outcome is None or not np.isnan(outcome).any()):
-            trace = self._learn(rounds.losses, keep_standing=False)
-        else:
-            trace = self._learn_then_score(rounds)
-        if forecasts is None or outcome is None:
-            return trace
-        forecast = _combined(trace.weights, forecasts)
-        paid = combined_losses(forecast, outcome, self.loss, self.quantile)
-        return replace(trace, forecast=forecast, forecast_loss=paid)
+        losses, forecasts, outcome = rounds.losses, rounds.forecasts, rounds.outcome
+        weights = np.empty(losses.shape)
+        weighted, mix, alpha = np.empty(len(losses)), np.empty(len(losses)), np.empty(len(losses))
+        for chunk in chunks(*losses.shape):
+            likelihoods = Likelihoods.of(losses[chunk], self.eta)
+            part = weights[chunk]
+            self._learn(likelihoods, part, alpha[chunk])
+            if not self._is_prompt:
+                self._hold_back(part, self.rounds + chunk.start)
+            if forecasts is not None and outcome is not None:
+                unscored = np.isnan(outcome[chunk])
+                unscored_weights = self._renormalised(part[unscored], forecasts[chunk][unscored])
+            weighted[chunk], mix[chunk] = score(part, likelihoods, self._in_logs)
+            if outcome is not None:
+                part[unscored] = unscored_weights
 
-    def _learn_then_score(self, rounds: Rounds) -> Trace:
-        learned = self._learn(rounds.losses, keep_standing=True)
-        standing = learned.weights if self._is_prompt else self._release(learned.weights)
-        used, weighted, mix = score_rounds(standing, rounds.losses, self.eta, self._in_logs)
-        if rounds.forecasts is not None and rounds.outcome is not None:
-            unscored = np.isnan(rounds.outcome)
-            used[unscored] = self._renormalised(standing[unscored], rounds.forecasts[unscored])
-        return Trace(used, weighted, mix, alpha=learned.alpha)
+        forecast = paid = None
+        if forecasts is not None and outcome is not None:
+            forecast = _combined(weights, forecasts)
+            paid = combined_losses(forecast, outcome, self.loss, self.quantile)
+        return Trace(weights, weighted, mix, forecast, paid, alpha if self._tunes_alpha else None)
 
-    def _release(self, standing: Floats) -> Floats:
-        """Queue the weights that stood before each new round, and return those that it may use."""
+    def _hold_back(self, standing: Floats, first_round: int) -> None:
+        """Queue the weights that stood before each round, and swap in those that it may use."""
         queue = np.concatenate([self._waiting[:-1], standing, self._standing[np.newaxis]])
-        known = rounds_known(self.rounds + np.arange(len(standing) + 1), self.delay, self.batch)
+        known = rounds_known(first_round + np.arange(len(standing) + 1), self.delay, self.batch)
         places = known - known[0]
-        self._waiting = queue[places[-1] :].copy()
-        return np.take(queue, places[:-1], axis=0)
+        standing[:] = queue.take(places[:-1], axis=0)
+        self._waiting = queue[places[-1] :]
 
     def _renormalised(self, standing: Floats, values: Floats) -> Floats:
-        return score_rounds(standing, values * 0, self.eta, self._in_logs)[0]
+        if len(standing):
+            score(standing, Likelihoods.of(values * 0, self.eta), self._in_logs)
+        return standing
 
 
 def _combined(weights: Floats, forecasts: Floats) -> Floats:
     combined: Floats = np.einsum("ti,ti->t", weights, forecasts)
-    gaps = np.flatnonzero(np.isnan(combined))
-    absent = np.isnan(forecasts[gaps])
-    partial = np.einsum("ti,ti->t", weights[gaps], np.where(absent, 0, forecasts[gaps]))
-    combined[gaps] = np.where(absent.all(axis=1), np.nan, partial)
+    if len(gaps := np.flatnonzero(np.isnan(combined))):
+        absent = np.isnan(forecasts[gaps])
+        partial = np.einsum("ti,ti->t", weights[gaps], np.where(absent, 0, forecasts[gaps]))
+        combined[gaps] = np.where(absent.all(axis=1), np.nan, partial)
     return combined

@@ -8,11 +8,12 @@ from numpy.typing import ArrayLike
 
 from shiftdash.arrays import Floats
 from shiftdash.compiled import kernel
-from shiftdash.learners.base import Feedback, Trace
+from shiftdash.learners.base import Feedback
 from shiftdash.learners.checks import checked_alpha
 from shiftdash.learners.constant_rate import ConstantRateLearner
-from shiftdash.learners.losses import unchecked_round_losses
-from shiftdash.learners.scoring import score, score_in_logs
+from shiftdash.learners.losses import LOG, LOSSES, PERCENTAGE, loss_of
+from shiftdash.learners.scoring import Likelihoods, fill_log_likelihoods
+from shiftdash.learners.updates import boost, ratio, shared
 
 # No weight falls under alpha / (n - 1). While the square of that floor is far from underflow,
 # what exp rounds to 0 cannot matter. Smaller alphas need log weights.
@@ -35,104 +36,109 @@ class FixedShare(ConstantRateLearner):
     ) -> None:
         self.alpha = checked_alpha(alpha)
         super().__init__(n_experts, eta=eta, in_logs=self.alpha < LEAST_PLAIN_ALPHA, **feedback)
-        self._scratch = np.empty(self.n_experts)
-        self._unread_outputs = np.empty((1, self.n_experts)), np.empty(1), np.empty(1)
+        self._loss_code = LOSSES[self.loss].code
 
     def update(self, values: ArrayLike, outcome: float | None = None) -> None:
         """Play one round: the experts' losses or, with an outcome, their forecasts."""
-        # A round costs less than its checks, so one with finite losses goes straight to the kernel.
-        losses = self._finite_losses(values, outcome) if self._is_prompt else None
-        if losses is None:
-            super().update(values, outcome)
-        else:
-            self._advance(losses, False, self._unread_outputs)
+        if self._is_prompt and self._update_quickly(values, outcome):
             self.rounds += 1
+        else:
+            super().update(values, outcome)
 
-    def _finite_losses(self, values: ArrayLike, outcome: float | None) -> Floats | None:
-        """A read-only row of losses, or None if the round needs a closer look."""
+    def _update_quickly(self, values: ArrayLike, outcome: float | None) -> bool:
+        """A round costs less than its checks and its trace. False if it needs them after all."""
         try:
             row = np.array(values, np.float64)
         except (TypeError, ValueError, OverflowError):
-            return None
+            return False
         if row.shape != (self.n_experts,):
-            return None
-        row.setflags(False)
-        if outcome is not None:
-            if self.loss == "log" or not isinstance(outcome, float | int):
-                return None
-            row = unchecked_round_losses(row, outcome, self.loss, self.quantile)
-            row.setflags(False)
-        return row[np.newaxis] if math.isfinite(sum(row.tolist())) else None
+            return False
+        if outcome is not None and not (
+            isinstance(outcome, float | int)
+            and _to_losses(row, self._loss_code, float(outcome), self.quantile)
+        ):
+            return False
+        row.setflags(write=False)
+        return _step(self._standing, row, self.alpha, self.eta)
 
-    def _learn(self, losses: Floats, keep_standing: bool) -> Trace:
-        outputs = np.empty(losses.shape), np.empty(len(losses)), np.empty(len(losses))
-        self._advance(losses, keep_standing, outputs)
-        return Trace(*outputs)
-
-    def _advance(
-        self, losses: Floats, keep_standing: bool, outputs: tuple[Floats, Floats, Floats]
-    ) -> None:
-        play = _play_in_logs if self._in_logs else _play
-        used, weighted, mix = outputs
-        play(
-            self._standing,
-            losses,
-            self.alpha,
-            self.eta,
-            keep_standing,
-            used,
-            weighted,
-            mix,
-            self._scratch,
-        )
+    def _learn(self, likelihoods: Likelihoods, standing: Floats, alpha: Floats) -> None:
+        if self._in_logs:
+            fill_log_likelihoods(likelihoods.losses, self.eta, standing, likelihoods.least)
+            _learn_in_logs(self._standing, self.alpha, standing)
+        else:
+            _learn(self._standing, likelihoods.values, self.alpha, standing)
 
 
 @kernel
-def _play(
-    standing: Floats,
-    losses: Floats,
-    alpha: float,
-    eta: float,
-    keep_standing: bool,
-    used: Floats,
-    weighted: Floats,
-    mix: Floats,
-    ratios: Floats,
-) -> None:
-    share = alpha / (len(standing) - 1)
-    for t in range(len(losses)):
-        weighted[t], mix[t] = score(standing, losses[t], eta, used[t], ratios)
-        if math.isnan(ratios[0]):
-            continue
-        for i in range(len(standing)):
-            if keep_standing:
-                used[t, i] = standing[i]
-            own = standing[i] * ratios[i]
-            standing[i] = (1 - alpha) * own + share * (1 - own if own < 1 else 0.0)
+def _learn(weights: Floats, likelihoods: Floats, alpha: float, before: Floats) -> None:
+    for t in range(len(likelihoods)):
+        factor = boost(weights, likelihoods, t)
+        for i in range(len(weights)):
+            weight = before[t, i] = weights[i]
+            own = weight * ratio(likelihoods[t, i], factor)
+            weights[i] = shared(own, 1.0, alpha, len(weights)) if factor == factor else weight
 
 
 @kernel
-def _play_in_logs(
-    standing: Floats,
-    losses: Floats,
-    alpha: float,
-    eta: float,
-    keep_standing: bool,
-    used: Floats,
-    weighted: Floats,
-    mix: Floats,
-    before: Floats,
-) -> None:
-    """Alpha is so small that the share update only adds its floor to each weight."""
-    floor = math.log(alpha) - math.log(len(standing) - 1.0)
-    for t in range(len(losses)):
-        is_played = False
-        for i in range(len(standing)):
-            before[i] = standing[i]
-            is_played |= losses[t, i] == losses[t, i]
-        weighted[t], mix[t] = score_in_logs(standing, losses[t], eta, used[t])
-        for i in range(len(standing)):
-            if keep_standing:
-                used[t, i] = before[i]
-            if is_played and standing[i] < floor + ROUNDING_NATS:
-                standing[i] = floor + math.log1p(math.exp(standing[i] - floor))
+def _learn_in_logs(logs: Floats, alpha: float, rows: Floats) -> None:
+    """Each row comes as log likelihoods, and leaves as the log weights before that round.
+
+    Alpha is so small that the share update only adds its floor to each weight.
+    """
+    floor = math.log(alpha) - math.log(len(logs) - 1.0)
+    for t in range(len(rows)):
+        present, heaviest, likeliest = 0, -math.inf, -math.inf
+        for i in range(len(logs)):
+            log, updated = logs[i], logs[i] + rows[t, i]
+            rows[t, i] = updated
+            present += updated == updated
+            heaviest = log if (updated == updated) & (log > heaviest) else heaviest
+            likeliest = updated if updated > likeliest else likeliest
+
+        # Those present keep their mass. Only the absent and the floor can tell if they do not.
+        level = 0.0
+        if alpha > 0 or present < len(logs):
+            mass = evidence = 0.0
+            for i in range(len(logs)):
+                if logs[i] - heaviest > -ROUNDING_NATS and rows[t, i] == rows[t, i]:
+                    mass += math.exp(logs[i] - heaviest)
+                if rows[t, i] - likeliest > -ROUNDING_NATS:
+                    evidence += math.exp(rows[t, i] - likeliest)
+            level = heaviest + math.log(mass / evidence)
+
+        for i in range(len(logs)):
+            log, updated = logs[i], rows[t, i]
+            rows[t, i] = log
+            logs[i] = (updated - likeliest) + level if updated == updated else log
+        if alpha > 0 and present:
+            for i in range(len(logs)):
+                if logs[i] < floor + ROUNDING_NATS:
+                    logs[i] = floor + math.log1p(math.exp(logs[i] - floor))
+
+
+@kernel
+def _step(standing: Floats, losses: Floats, alpha: float, eta: float) -> bool:
+    """Learn from one round. False, with no change, if a loss is infinite."""
+    for loss in losses:
+        if math.isinf(loss):
+            return False
+    row, unread = np.empty((1, len(losses))), np.empty((1, len(losses)))
+    fill_log_likelihoods(losses[np.newaxis], eta, row, unread[0])
+    if alpha < LEAST_PLAIN_ALPHA:
+        _learn_in_logs(standing, alpha, row)
+    else:
+        for i in range(len(losses)):
+            row[0, i] = math.exp(row[0, i])
+        _learn(standing, row, alpha, unread)
+    return True
+
+
+@kernel
+def _to_losses(row: Floats, code: int, outcome: float, quantile: float) -> bool:
+    """Replace forecasts by their losses. False if `forecast_losses` might refuse the round."""
+    is_sound = outcome != 0 or code != PERCENTAGE
+    is_sound &= 0 <= outcome <= 1 if code == LOG else math.isfinite(outcome)
+    for i in range(len(row)):
+        is_sound &= code != LOG or not (row[i] < 0 or row[i] > 1)
+        row[i] = loss_of(code, row[i], outcome, quantile)
+    return is_sound

@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 from shiftdash.arrays import Bools, Floats
 from shiftdash.compiled import kernel
 from shiftdash.errors import CellError, InputError
-from shiftdash.learners.checks import as_floats, checked_outcome, read_only
+from shiftdash.learners.checks import as_floats, checked_outcome, checked_table, read_only
 
 SQUARE, ABSOLUTE, PERCENTAGE, PINBALL, LOG = range(5)
 
@@ -94,7 +94,7 @@ def forecast_losses(
     values = as_floats(forecasts)
     if values.ndim not in (1, 2):
         raise InputError(f"Expected a row of forecasts a round, not the shape {values.shape}.")
-    table = values if values.ndim == 2 else values[:, np.newaxis]
+    table = checked_table(values if values.ndim == 2 else values[:, np.newaxis])
     column = checked_outcome(outcome, len(table))
     if loss == "percentage":
         _refuse(column == 0, "it is 0, where the percentage loss is not defined.")
@@ -114,13 +114,6 @@ def combined_losses(combined: Floats, outcome: Floats, loss: str, quantile: floa
     losses = _unchecked_losses(table, outcome, loss, quantile)
     losses[np.isnan(losses)] = 0
     return losses.reshape(combined.shape)
-
-
-def unchecked_round_losses(row: Floats, outcome: float, loss: str, quantile: float) -> Floats:
-    """The losses of one read-only row of forecasts, for a caller that cannot afford the checks."""
-    losses = np.empty(len(row))
-    _fill_round(LOSSES[loss].code, row, float(outcome), quantile, losses)
-    return losses
 
 
 def _refuse(is_bad: Bools, problem: str) -> None:
@@ -144,9 +137,3 @@ def _fill_losses(
     for t in range(forecasts.shape[0]):
         for i in range(forecasts.shape[1]):
             losses[t, i] = loss_of(code, forecasts[t, i], outcome[t], quantile)
-
-
-@kernel
-def _fill_round(code: int, row: Floats, outcome: float, quantile: float, losses: Floats) -> None:
-    for i in range(len(row)):
-        losses[i] = loss_of(code, row[i], outcome, quantile)

@@ -1,9 +1,11 @@
-"""What a weight vector pays in a round, and the loss update that follows.
+"""What given weights pay on given losses.
 
 Standing weights cover every expert. The weights used are renormalised over those present.
+Exponentials are left to NumPy, whose vector form is several times faster than a kernel's.
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,118 +15,104 @@ from shiftdash.learners.checks import read_only
 
 # Under this eta * range the mix loss is the weighted loss, and its logarithm is rounding noise.
 LEAST_SPREAD = 3e-8
-# exp is exactly 0 below this, and slow to say so.
-UNDERFLOW = -746.0
 # Keeps log weights finite where eta * loss overflows.
 GREATEST_PENALTY = 1e290
+# A smaller sum may have lost terms to underflow.
+LEAST_EVIDENCE = 1e-280
+
+
+class Likelihoods(NamedTuple):
+    """Rounds of losses, ready for a loss update at one eta."""
+
+    losses: Floats
+    eta: float
+    values: Floats
+    """(T, n): exp(-eta * loss), as a fraction of the round's greatest; NaN if absent."""
+    least: Floats
+    """(T,): the least loss; infinite where the losses are too close to tell apart."""
+
+    @classmethod
+    def of(cls, losses: Floats, eta: float) -> "Likelihoods":
+        losses, values, least = read_only(losses), np.empty(losses.shape), np.empty(len(losses))
+        fill_log_likelihoods(losses, eta, values, least)
+        return cls(losses, eta, np.exp(values, out=values), least)
+
+    def mix_loss(self, log_evidence: Floats, weighted: Floats) -> Floats:
+        with np.errstate(over="ignore", invalid="ignore"):
+            return np.fmin(self.least - log_evidence / self.eta, weighted)
 
 
 @kernel
-def score(
-    standing: Floats, losses: Floats, eta: float, used: Floats, ratios: Floats
-) -> tuple[float, float]:
-    """Return one round's weighted and mix loss, and fill `used` and `ratios`.
+def fill_log_likelihoods(losses: Floats, eta: float, logs: Floats, least: Floats) -> None:
+    for t in range(len(losses)):
+        low, high = math.inf, -math.inf
+        for i in range(losses.shape[1]):
+            low = losses[t, i] if losses[t, i] < low else low
+            high = losses[t, i] if losses[t, i] > high else high
+        for i in range(losses.shape[1]):
+            penalty = eta * (losses[t, i] - low)
+            logs[t, i] = -GREATEST_PENALTY if penalty > GREATEST_PENALTY else -penalty
+        least[t] = low if eta * (high - low) > LEAST_SPREAD else math.inf
 
-    The loss update multiplies a weight by its ratio, exp(eta * (mix loss - its loss)), which is
-    1 for an absent expert. With nobody present the ratios are NaN.
+
+def score(weights: Floats, likelihoods: Likelihoods, in_logs: bool) -> tuple[Floats, Floats]:
+    """Turn (T, n) standing weights into those used, in place. Return weighted and mix loss.
+
+    Log weights may be shifted by any amount in each round.
     """
-    least, greatest, present = math.inf, -math.inf, 0.0
-    for i in range(len(losses)):
-        if losses[i] == losses[i]:
-            least = losses[i] if losses[i] < least else least
-            greatest = losses[i] if losses[i] > greatest else greatest
-            present += standing[i]
-    if least > greatest:
-        for i in range(len(losses)):
-            used[i], ratios[i] = standing[i], math.nan
-        return 0.0, 0.0
-
-    evidence = weighted = 0.0
-    for i in range(len(losses)):
-        used[i] = 0.0
-        if losses[i] == losses[i]:
-            used[i] = standing[i] / present
-            ratios[i] = math.exp(eta * (least - losses[i]))
-            evidence += used[i] * ratios[i]
-            weighted += used[i] * losses[i]
-    for i in range(len(losses)):
-        ratios[i] = ratios[i] / evidence if losses[i] == losses[i] else 1.0
-    if eta * (greatest - least) < LEAST_SPREAD:
-        return weighted, weighted
-    return weighted, least - math.log(evidence) / eta
-
-
-@kernel
-def score_in_logs(
-    standing: Floats, losses: Floats, eta: float, used: Floats
-) -> tuple[float, float]:
-    """`score` for log weights, which get their loss update in place."""
-    least, greatest, heaviest = math.inf, -math.inf, -math.inf
-    for i in range(len(losses)):
-        if losses[i] == losses[i]:
-            least = losses[i] if losses[i] < least else least
-            greatest = losses[i] if losses[i] > greatest else greatest
-            heaviest = standing[i] if standing[i] > heaviest else heaviest
-    if least > greatest:
-        for i in range(len(losses)):
-            used[i] = math.exp(standing[i])
-        return 0.0, 0.0
-
-    present, weighted, likeliest = 0.0, 0.0, -math.inf
-    for i in range(len(losses)):
-        used[i] = 0.0
-        if losses[i] == losses[i]:
-            log_weight = standing[i] - heaviest
-            used[i] = math.exp(log_weight) if log_weight > UNDERFLOW else 0.0
-            present += used[i]
-            weighted += used[i] * losses[i]
-            penalty = eta * (losses[i] - least)
-            standing[i] = log_weight - (penalty if penalty < GREATEST_PENALTY else GREATEST_PENALTY)
-            likeliest = standing[i] if standing[i] > likeliest else likeliest
-    evidence = 0.0
-    for i in range(len(losses)):
-        used[i] /= present
-        if losses[i] == losses[i]:
-            standing[i] -= likeliest
-            evidence += math.exp(standing[i]) if standing[i] > UNDERFLOW else 0.0
-    log_evidence = math.log(evidence / present)
-    for i in range(len(losses)):
-        if losses[i] == losses[i]:
-            standing[i] += heaviest - log_evidence
-    if eta * (greatest - least) < LEAST_SPREAD:
-        return weighted / present, weighted / present
-    return weighted / present, least - (likeliest + log_evidence) / eta
-
-
-def score_rounds(
-    standing: Floats, losses: Floats, eta: float, in_logs: bool
-) -> tuple[Floats, Floats, Floats]:
-    """The weights used, weighted loss and mix loss of given (T, n) weights. May overwrite them."""
-    used, weighted, mix = np.empty(losses.shape), np.empty(len(losses)), np.empty(len(losses))
+    losses = likelihoods.losses
     if in_logs:
-        _score_each_in_logs(standing, read_only(losses), eta, used, weighted, mix)
-    else:
-        _score_each(standing, read_only(losses), eta, used, weighted, mix, np.empty(used.shape[1]))
-    return used, weighted, mix
+        logs = np.empty(weights.shape)
+        _shift_logs(weights, losses, logs)
+        np.exp(logs, out=weights)
+    weighted, evidence = np.empty(len(losses)), np.empty(len(losses))
+    _renormalise(weights, losses, likelihoods.values, weighted, evidence)
+    with np.errstate(divide="ignore"):
+        log_evidence = np.log(evidence)
+    if in_logs and len(faint := np.flatnonzero(evidence < LEAST_EVIDENCE)):
+        log_evidence[faint] = _exact_log_evidence(logs[faint], losses[faint], likelihoods.eta)
+    return weighted, likelihoods.mix_loss(log_evidence, weighted)
+
+
+def _exact_log_evidence(logs: Floats, losses: Floats, eta: float) -> Floats:
+    terms = np.empty(losses.shape)
+    fill_log_likelihoods(read_only(losses), eta, terms, np.empty(len(losses)))
+    terms = np.fmax(logs + terms, -np.inf)
+    exact: Floats = np.logaddexp.reduce(terms, axis=1) - np.logaddexp.reduce(logs, axis=1)
+    return exact
 
 
 @kernel
-def _score_each(
-    standing: Floats,
-    losses: Floats,
-    eta: float,
-    used: Floats,
-    weighted: Floats,
-    mix: Floats,
-    ratios: Floats,
-) -> None:
+def _shift_logs(standing: Floats, losses: Floats, shifted: Floats) -> None:
+    """Put the heaviest present at 0 and the absent at -inf. If all are absent, none counts so."""
     for t in range(len(losses)):
-        weighted[t], mix[t] = score(standing[t], losses[t], eta, used[t], ratios)
+        heaviest = heaviest_present = -math.inf
+        for i in range(losses.shape[1]):
+            log = standing[t, i]
+            heaviest = log if log > heaviest else heaviest
+            log = log if losses[t, i] == losses[t, i] else -math.inf
+            heaviest_present = log if log > heaviest_present else heaviest_present
+        is_empty = heaviest_present == -math.inf
+        for i in range(losses.shape[1]):
+            log = standing[t, i] - (heaviest if is_empty else heaviest_present)
+            shifted[t, i] = log if is_empty | (losses[t, i] == losses[t, i]) else -math.inf
 
 
 @kernel
-def _score_each_in_logs(
-    standing: Floats, losses: Floats, eta: float, used: Floats, weighted: Floats, mix: Floats
+def _renormalise(
+    weights: Floats, losses: Floats, likelihoods: Floats, weighted: Floats, evidence: Floats
 ) -> None:
     for t in range(len(losses)):
-        weighted[t], mix[t] = score_in_logs(standing[t], losses[t], eta, used[t])
+        total = present = paid = likely = 0.0
+        for i in range(losses.shape[1]):
+            weight, loss, likelihood = weights[t, i], losses[t, i], likelihoods[t, i]
+            total += weight
+            present += weight if loss == loss else 0.0
+            paid += weight * loss if loss == loss else 0.0
+            likely += weight * likelihood if loss == loss else 0.0
+        is_empty = present == 0
+        scale = 1 / (total if is_empty else present)
+        for i in range(losses.shape[1]):
+            weight = weights[t, i] * scale
+            weights[t, i] = weight if is_empty | (losses[t, i] == losses[t, i]) else 0.0
+        weighted[t], evidence[t] = paid * scale, 1.0 if is_empty else likely * scale

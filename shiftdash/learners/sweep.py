@@ -1,6 +1,7 @@
 """The total loss of Fixed-Share at many alphas, in one pass."""
 
 import math
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,12 +10,11 @@ from shiftdash.arrays import Floats, Ints
 from shiftdash.compiled import kernel
 from shiftdash.learners.base import Rounds, checked_rounds, rounds_known
 from shiftdash.learners.checks import checked_alpha, checked_table, read_only
+from shiftdash.learners.constant_rate import chunks
 from shiftdash.learners.fixed_share import LEAST_PLAIN_ALPHA, FixedShare
 from shiftdash.learners.losses import combined_losses
-
-CHUNK_ROUNDS = 2048
-# Nearer to 1, the kernel's short form of the share update loses the leader's weight to rounding.
-GREATEST_SWEPT_ALPHA = 1 - 1e-6
+from shiftdash.learners.scoring import Likelihoods
+from shiftdash.learners.updates import ratio, shared
 
 
 def sweep_alphas(
@@ -52,21 +52,16 @@ def sweep_alphas(
     settings = learner(0)
     rates = np.array([checked_alpha(alpha) for alpha in np.ravel(alphas)])
     rounds = checked_rounds(table, outcome, loss, quantile)
-    is_plain = (rates >= LEAST_PLAIN_ALPHA) & (rates <= GREATEST_SWEPT_ALPHA)
+    is_plain = rates >= LEAST_PLAIN_ALPHA
     totals = np.empty(len(rates))
     totals[is_plain] = _side_by_side(rounds, rates[is_plain], settings, mix)
     totals[~is_plain] = [_alone(rounds, learner(alpha), mix) for alpha in rates[~is_plain]]
     return totals
 
 
-def _chunks(rounds: Rounds) -> list[slice]:
-    length = len(rounds.losses)
-    return [slice(t, min(t + CHUNK_ROUNDS, length)) for t in range(0, length, CHUNK_ROUNDS)]
-
-
 def _alone(rounds: Rounds, learner: FixedShare, mix: bool) -> float:
     total = 0.0
-    for chunk in _chunks(rounds):
+    for chunk in chunks(*rounds.losses.shape):
         if rounds.forecasts is None or rounds.outcome is None:
             trace = learner.run(rounds.losses[chunk])
             paid = trace.mix_loss if mix else trace.weighted_loss
@@ -83,65 +78,52 @@ def _side_by_side(rounds: Rounds, alphas: Floats, settings: FixedShare, mix: boo
     weights = np.full((settings.n_experts, len(alphas)), 1 / settings.n_experts)
     totals = np.zeros(len(alphas))
     learned = 0
-    for chunk in _chunks(rounds):
+    for chunk in chunks(len(losses), max(weights.shape)):
         known = rounds_known(np.arange(chunk.start, chunk.stop), settings.delay, settings.batch)
-        likelihoods, _ = _likelihoods(losses[learned : known[-1]], eta)
-        if rounds.forecasts is not None:
-            targets = rounds.forecasts[chunk]
-        elif mix:
-            targets, least = _likelihoods(losses[chunk], eta)
-        else:
-            targets = losses[chunk]
-
-        averages = np.empty((len(known), len(alphas)))
-        _average(
-            weights, alphas, read_only(likelihoods), known - learned, read_only(targets), averages
-        )
+        lessons = Likelihoods.of(losses[learned : known[-1]], eta).values
+        average = partial(_averages, alphas, lessons, known - learned)
         learned = known[-1]
-
-        if rounds.outcome is not None:
-            outcome = rounds.outcome[chunk]
-            averages = combined_losses(averages, outcome, settings.loss, settings.quantile)
+        if rounds.forecasts is not None and rounds.outcome is not None:
+            combined, outcome = average(weights, rounds.forecasts[chunk]), rounds.outcome[chunk]
+            paid = combined_losses(combined, outcome, settings.loss, settings.quantile)
         elif mix:
-            averages = least - np.log(averages) / eta
-        totals += averages[~np.isnan(averages[:, :1]).any(axis=1)].sum(axis=0)
+            weighted = average(weights.copy(), losses[chunk])
+            likelihoods = Likelihoods.of(losses[chunk], eta)
+            log_evidence = np.log(average(weights, likelihoods.values))
+            paid = likelihoods.mix_loss(log_evidence.T, weighted.T).T
+        else:
+            paid = average(weights, losses[chunk])
+        totals += np.nansum(paid, axis=0)
     return totals
 
 
-def _likelihoods(losses: Floats, eta: float) -> tuple[Floats, Floats]:
-    """exp(-eta * loss) as a fraction of its round's greatest, and each round's least loss."""
-    least = np.fmin.reduce(np.asfortranarray(losses), axis=1, keepdims=True)
-    with np.errstate(over="ignore"):
-        return np.exp(eta * (least - losses)), least
+def _averages(
+    alphas: Floats, lessons: Floats, known: Ints, weights: Floats, targets: Floats
+) -> Floats:
+    """Average `targets[t]` under each alpha's weights, once they have had `known[t]` lessons."""
+    averages = np.empty((len(targets), len(alphas)))
+    _fill_averages(weights, alphas, read_only(lessons), known, read_only(targets), averages)
+    return averages
 
 
 @kernel
-def _average(
-    weights: Floats,
-    alphas: Floats,
-    likelihoods: Floats,
-    known: Ints,
-    targets: Floats,
-    averages: Floats,
+def _fill_averages(
+    weights: Floats, alphas: Floats, lessons: Floats, known: Ints, targets: Floats, averages: Floats
 ) -> None:
-    """Average `targets[t]` under each alpha's weights after `known[t]` rows of likelihoods."""
     n_experts, n_alphas = weights.shape
-    evidence, boosts, present = np.empty(n_alphas), np.empty(n_alphas), np.empty(n_alphas)
-    per_other = 1 / (n_experts - 1)
+    factors, present = np.empty(n_alphas), np.empty(n_alphas)
     learned = 0
     for t in range(len(targets)):
-        for row in likelihoods[learned : known[t]]:
-            if not _weigh(weights, row, evidence, present):
+        for lesson in range(learned, known[t]):
+            if not _weigh(weights, lessons[lesson], factors, present):
                 continue
             for j in range(n_alphas):
-                boosts[j] = 1 / evidence[j]
+                factors[j] = 1 / factors[j]
             for i in range(n_experts):
-                likelihood = row[i]
+                likelihood = lessons[lesson, i]
                 for j in range(n_alphas):
-                    own = weights[i, j] * (
-                        1.0 if math.isnan(likelihood) else likelihood * boosts[j]
-                    )
-                    weights[i, j] = own + alphas[j] * ((1 - own) * per_other - own)
+                    own = weights[i, j] * ratio(likelihood, factors[j])
+                    weights[i, j] = shared(own, 1.0, alphas[j], n_experts)
         learned = known[t]
         _weigh(weights, targets[t], averages[t], present)
 

@@ -8,14 +8,19 @@ import numpy as np
 from shiftdash.arrays import Floats, GrowingArray
 from shiftdash.compiled import kernel
 from shiftdash.errors import InputError
-from shiftdash.learners.base import Feedback, Trace
+from shiftdash.learners.base import Feedback
 from shiftdash.learners.checks import checked_positive
 from shiftdash.learners.constant_rate import ConstantRateLearner
 from shiftdash.learners.quadrature import PRIORS
-from shiftdash.learners.scoring import UNDERFLOW, score
+from shiftdash.learners.scoring import Likelihoods
+from shiftdash.learners.updates import boost, ratio
 
 # The columns of the counts: the log of a row's mass, and its mass before the last share update.
 LOG_MASS, POSTERIOR = range(2)
+# exp is exactly 0 below this, and slow to say so.
+UNDERFLOW = -746.0
+# Past these a switch, or staying, is so unlikely that the weights could underflow.
+LEAST_SHAPE, GREATEST_SHAPE = 1e-50, 1e50
 
 
 class SwitchCountShare(ConstantRateLearner):
@@ -26,6 +31,8 @@ class SwitchCountShare(ConstantRateLearner):
     >>> learner.switch_posterior.round(3).tolist()
     [0.0, 1.0, 0.0]
     """
+
+    _tunes_alpha = True
 
     def __init__(
         self,
@@ -53,14 +60,11 @@ class SwitchCountShare(ConstantRateLearner):
         """The mean of alpha's posterior after every round so far."""
         return _alpha_mean(self._counts.rows, self._played, *self._beta)
 
-    def _learn(self, losses: Floats, keep_standing: bool) -> Trace:
-        rounds = len(losses)
-        self._rows.extend(np.zeros(losses.shape))
-        self._counts.extend(np.full((rounds, 2), (-np.inf, 0.0)))
-        used, series = np.empty(losses.shape), np.empty((3, rounds))
+    def _learn(self, likelihoods: Likelihoods, standing: Floats, alpha: Floats) -> None:
+        self._rows.extend(np.zeros(standing.shape))
+        self._counts.extend(np.full((len(standing), 2), (-np.inf, 0.0)))
         state = self._standing, self._rows.rows, self._counts.rows, self._played
-        self._played = _play(*state, losses, self.eta, self._beta, keep_standing, used, series)
-        return Trace(used, series[0], series[1], alpha=series[2])
+        self._played = _learn(*state, likelihoods.values, self._beta, standing, alpha)
 
 
 def _beta_of(prior: str | tuple[float, float]) -> tuple[float, float]:
@@ -68,34 +72,34 @@ def _beta_of(prior: str | tuple[float, float]) -> tuple[float, float]:
         return PRIORS[prior].beta
     if not isinstance(prior, tuple | list | np.ndarray) or len(prior) != 2:
         raise InputError(f"prior must be {', '.join(PRIORS)} or a pair (a, b), not {prior!r}.")
-    return checked_positive("The prior's a", prior[0]), checked_positive("The prior's b", prior[1])
+    a, b = (checked_positive("Each number of the prior", shape) for shape in prior)
+    if min(a, b) < LEAST_SHAPE or max(a, b) > GREATEST_SHAPE:
+        raise InputError(f"The prior's a and b must be from {LEAST_SHAPE} to {GREATEST_SHAPE}.")
+    return a, b
 
 
 @kernel
-def _play(
+def _learn(
     standing: Floats,
     rows: Floats,
     counts: Floats,
     played: int,
-    losses: Floats,
-    eta: float,
+    likelihoods: Floats,
     beta: tuple[float, float],
-    keep_standing: bool,
-    used: Floats,
-    series: Floats,
+    before: Floats,
+    alpha: Floats,
 ) -> int:
-    """Fill `series` with weighted loss, mix loss and alpha's mean. Return the rounds played."""
+    """Return how many rounds have now been played with anyone present."""
     ratios = np.empty(len(standing))
-    for t in range(len(losses)):
-        series[0, t], series[1, t] = score(standing, losses[t], eta, used[t], ratios)
-        if keep_standing:
-            for i in range(len(standing)):
-                used[t, i] = standing[i]
-        if not math.isnan(ratios[0]):
+    for t in range(len(likelihoods)):
+        factor = boost(standing, likelihoods, t)
+        for i in range(len(standing)):
+            before[t, i], ratios[i] = standing[i], ratio(likelihoods[t, i], factor)
+        if not math.isnan(factor):
             played += 1
             _loss_update(rows[:played], counts, ratios)
             _share_update(rows[: played + 1], counts, beta[0], beta[1], standing)
-        series[2, t] = _alpha_mean(counts, played, beta[0], beta[1])
+        alpha[t] = _alpha_mean(counts, played, beta[0], beta[1])
     return played
 
 

@@ -11,12 +11,13 @@ from shiftdash.errors import InputError
 from shiftdash.learners.alpha_posterior import AlphaPosteriors
 from shiftdash.learners.alpha_record import AlphaRecord
 from shiftdash.learners.bank import ALPHA, THREAT, TOTAL, UNIT, advance
-from shiftdash.learners.base import Feedback, Trace
+from shiftdash.learners.base import Feedback, Rounds, Trace
 from shiftdash.learners.checks import checked_count
 from shiftdash.learners.constant_rate import ConstantRateLearner
 from shiftdash.learners.quadrature import PRIORS
-from shiftdash.learners.scoring import score
+from shiftdash.learners.scoring import Likelihoods
 from shiftdash.learners.sleeping import SleepingBank
+from shiftdash.learners.updates import boost, ratio
 
 FIRST_HORIZON = 256
 HORIZON_GROWTH = 4
@@ -34,6 +35,8 @@ class TunedShare(ConstantRateLearner):
     [0.5, 0.25, 0.167]
     """
 
+    _tunes_alpha = True
+
     def __init__(
         self, n_experts: int, *, eta: float, prior: str = "jeffreys", **feedback: Unpack[Feedback]
     ) -> None:
@@ -41,8 +44,9 @@ class TunedShare(ConstantRateLearner):
         if not isinstance(prior, str) or prior not in PRIORS:
             raise InputError(f"prior must be {' or '.join(PRIORS)}, not {prior!r}.")
         self.prior = prior
-        # The ratios of every round (see `score`): all that a node needs to catch up.
+        # The ratios of every round (see `ratio`): all that a node needs to catch up.
         self._history = GrowingArray(np.empty((0, self.n_experts)))
+        self._learned = 0
         self._record = AlphaRecord(self.n_experts)
         self._set_horizon(FIRST_HORIZON)
 
@@ -70,70 +74,61 @@ class TunedShare(ConstantRateLearner):
         self._bank = SleepingBank(self.n_experts, grid, self._history.rows)
         self._record.note(self.rounds, grid, self._bank.awake, has_new_nodes=True)
 
-    def _learn(self, losses: Floats, keep_standing: bool) -> Trace:
-        first, end = self.rounds, self.rounds + len(losses)
+    def _play(self, rounds: Rounds) -> Trace:
+        end = self.rounds + len(rounds.losses)
         if end > self._horizon:
             self._set_horizon(max(math.ceil(end * HEADROOM), self._horizon * HORIZON_GROWTH))
-        self._history.extend(np.empty(losses.shape))
-        history, bank, stride = self._history.rows, self._bank, self._record.stride
-        used, series = np.empty(losses.shape), np.empty((3, len(losses)))
+        self._history.extend(np.empty(rounds.losses.shape))
+        return super()._play(rounds)
 
-        now = first
+    def _learn(self, likelihoods: Likelihoods, standing: Floats, alpha: Floats) -> None:
+        history, bank, stride = self._history.rows, self._bank, self._record.stride
+        first = now = self._learned
+        end = self._learned = first + len(standing)
         while now < end:
             pause = min(end, bank.next_review, (now // stride + 1) * stride)
-            played, is_threatened = _play(
+            rows = slice(now - first, pause - first)
+            played, is_threatened = _learn(
                 self._standing,
                 bank.awake.weights,
                 bank.awake.state,
-                losses,
-                now - first,
-                pause - first,
-                self.eta,
-                keep_standing,
-                history[first:],
-                used,
-                series,
+                likelihoods.values[rows],
+                history[now:pause],
+                standing[rows],
+                alpha[rows],
             )
-            now = first + played
-            is_due = is_threatened or now == bank.next_review
-            has_woken = is_due and bank.review(history[:now])
+            now += played
+            has_woken = (is_threatened or now == bank.next_review) and bank.review(history[:now])
             if has_woken:
                 self._standing = bank.awake.mixture()
-                series[2, played - 1] = bank.awake.alpha_mean()
+                alpha[now - first - 1] = bank.awake.alpha_mean()
             self._record.note(now, bank.grid, bank.awake, has_woken)
-        return Trace(used, series[0], series[1], alpha=series[2])
 
 
 @kernel
-def _play(
-    standing: Floats,
+def _learn(
+    mixture: Floats,
     weights: Floats,
     state: Floats,
-    losses: Floats,
-    start: int,
-    stop: int,
-    eta: float,
-    keep_standing: bool,
+    likelihoods: Floats,
     ratios: Floats,
-    used: Floats,
-    series: Floats,
+    before: Floats,
+    alpha: Floats,
 ) -> tuple[int, bool]:
-    """Play rows from `start` on, filling `series` with weighted loss, mix loss and alpha's mean.
-
-    Return where it stopped, and whether that was because a sleeping node may now matter.
-    """
-    for t in range(start, stop):
-        series[0, t], series[1, t] = score(standing, losses[t], eta, used[t], ratios[t])
-        if keep_standing:
-            for i in range(len(standing)):
-                used[t, i] = standing[i]
-        advance(weights, state, ratios[t : t + 1], standing)
+    """Return the rounds played, and whether it stopped because a sleeping node may now matter."""
+    for t in range(len(likelihoods)):
+        factor = boost(mixture, likelihoods, t)
+        for i in range(len(mixture)):
+            before[t, i] = mixture[i]
+            ratios[t, i] = ratio(likelihoods[t, i], factor) if factor == factor else math.nan
+        advance(weights, state, ratios[t : t + 1], mixture)
         mass = moment = threat = 0.0
         for j in range(state.shape[1]):
-            mass += state[TOTAL, j] * state[UNIT, j]
-            moment += state[TOTAL, j] * state[UNIT, j] * state[ALPHA, j]
+            posterior = state[TOTAL, j] * state[UNIT, j]
+            mass += posterior
+            moment += posterior * state[ALPHA, j]
             threat += state[TOTAL, j] * state[THREAT, j]
-        series[2, t] = moment / mass
+        alpha[t] = moment / mass
         if threat > 1:
             return t + 1, True
-    return stop, False
+    return len(likelihoods), False

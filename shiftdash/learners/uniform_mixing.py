@@ -6,11 +6,11 @@ from typing import Unpack
 import numpy as np
 
 from shiftdash.arrays import Floats
-from shiftdash.learners.base import Feedback, Trace
+from shiftdash.learners.base import Feedback
 from shiftdash.learners.checks import checked_alpha
 from shiftdash.learners.constant_rate import ConstantRateLearner
 from shiftdash.learners.fixed_share import LEAST_PLAIN_ALPHA, FixedShare
-from shiftdash.learners.scoring import score_rounds
+from shiftdash.learners.scoring import Likelihoods
 
 
 class UniformMixing(ConstantRateLearner):
@@ -23,23 +23,21 @@ class UniformMixing(ConstantRateLearner):
         super().__init__(n_experts, eta=eta, in_logs=self.alpha < LEAST_PLAIN_ALPHA, **feedback)
         self._hedge = FixedShare(n_experts, alpha=0, eta=eta)
 
-    def _learn(self, losses: Floats, keep_standing: bool) -> Trace:
-        trace = self._hedge._learn(losses, keep_standing=True)
-        standing = self._mix_in_place(trace.weights)
-        self._standing = self._mix_in_place(self._hedge._standing.copy())
-        if keep_standing:
-            return trace
-        return Trace(*score_rounds(standing, losses, self.eta, self._in_logs))
+    def _learn(self, likelihoods: Likelihoods, standing: Floats, alpha: Floats) -> None:
+        self._hedge._learn(likelihoods, standing, alpha)
+        self._standing[:] = self._hedge._standing
+        self._mix(standing)
+        self._mix(self._standing[np.newaxis])
 
-    def _mix_in_place(self, weights: Floats) -> Floats:
-        """Turn Hedge's log weights into this learner's standing weights."""
-        if not self._in_logs:
-            share = self.alpha / (self.n_experts - 1)
-            np.exp(weights, out=weights)
-            weights *= 1 - self.alpha - share
-            weights += share
-            # Where alpha is nearly 1, rounding could take the leader's weight to 0.
-            np.maximum(weights, min(share, 1 - self.alpha), out=weights)
-        elif self.alpha > 0:
-            np.logaddexp(weights, math.log(self.alpha) - math.log(self.n_experts - 1), out=weights)
-        return weights
+    def _mix(self, rows: Floats) -> None:
+        """Turn rows of Hedge's log weights into this learner's standing weights, in place."""
+        if self.alpha == 0:
+            return
+        hedge = np.exp(rows)
+        totals = np.einsum("ti->t", hedge)[:, np.newaxis]
+        if self._in_logs:
+            floor = math.log(self.alpha) - math.log(self.n_experts - 1)
+            np.logaddexp(rows - np.log(totals), floor, out=rows)
+        else:
+            hedge /= totals
+            rows[:] = (1 - self.alpha) * hedge + self.alpha / (self.n_experts - 1) * (1 - hedge)

@@ -1,0 +1,31 @@
+"""The loss update and the share update, in pieces that every kernel can call."""
+
+from shiftdash.arrays import Floats
+from shiftdash.compiled import kernel
+
+
+@kernel
+def boost(standing: Floats, likelihoods: Floats, t: int) -> float:
+    """What the loss update multiplies likelihoods by, so that absent weights need not change.
+
+    NaN if nobody is present in round `t`.
+    """
+    present = evidence = 0.0
+    for i in range(len(standing)):
+        weight, likelihood = standing[i], likelihoods[t, i]
+        present += weight if likelihood == likelihood else 0.0
+        evidence += weight * likelihood if likelihood == likelihood else 0.0
+    return present / evidence
+
+
+@kernel
+def ratio(likelihood: float, factor: float) -> float:
+    """What the loss update multiplies a weight by, given the round's `boost`."""
+    return likelihood * factor if likelihood == likelihood else 1.0
+
+
+@kernel
+def shared(own: float, total: float, alpha: float, n_experts: int) -> float:
+    """The share update of one weight, out of weights that sum to `total`."""
+    others = total - own
+    return (1 - alpha) * own + alpha / (n_experts - 1) * (others if others > 0 else 0.0)
