@@ -29,6 +29,7 @@ _TALLIES = {
     "reversed": ("", "The newest row came first, so the order is reversed."),
     "sorted": ("", "The rows were not in time order, so they are sorted."),
     "tied": ("row", "Kept {} with the time of the row before, each as a round of its own."),
+    "sum": ("", "Skipped the last row, which is the sum of the others."),
     "nobody": ("round", "Nobody is present in {}."),
 }
 
@@ -63,8 +64,10 @@ class Account:
         notes = [*self.notes, *plan.notes]
         if plan.names:
             notes.append(f"A long table: {quoted(plan.names)} names each row's expert.")
-        if clock is None or clock.kind == "text":
+        if clock is None:
             notes.append("The rounds are in the order of the rows.")
+        elif clock.kind == "text":
+            notes.append(f"{quoted(clock.name)} is read as text, so the rows keep their order.")
         elif clock.spelling:
             notes.append(f"Dates are {clock.spelling}.")
         for key, (noun, wording) in _TALLIES.items():
@@ -146,9 +149,9 @@ def to_grid(records: Records, plan: Plan, experts: tuple[str, ...] | None = None
     return Grid(experts, values, records.times[starts], outcome)
 
 
-def first_grid(records: Records, account: Account, *, alone: bool) -> Grid:
+def first_grid(records: Records, account: Account) -> Grid:
     """The grid of all the records, if it is enough for a table."""
-    grid = to_grid(records, account.plan)
+    grid, alone = to_grid(records, account.plan), account.plan.alone
     account.tally["nobody"] = grid.empty_rounds
     if alone and len(grid.experts) < 2:
         may_grow = any(column.role in ("names", "ignored") for column in account.plan.columns)

@@ -65,7 +65,7 @@ class Cells:
         def explain(position: int) -> str:
             row = int(rows[position])
             cell = self.columns[name][row].cast(pa.string()).as_py()
-            shown = "an empty cell" if cell is None else quoted(cell.strip())
+            shown = "an empty cell" if not cell else quoted(cell.strip())
             return f"{self.unit} {self.lines[row]}, column {quoted(name)}: {shown} {problem}"
 
         return Fault(self.lines[rows], explain, fixes)

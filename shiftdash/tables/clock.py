@@ -1,4 +1,4 @@
-"""Which column orders the rounds, and how its cells become time labels."""
+"""How the cells of the time column become time labels."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -88,101 +88,47 @@ def _copy(column: Array) -> Times:
     return np.asarray(column).copy()
 
 
-def is_saved_index(profile: Profile, cells: Cells) -> bool:
-    if profile.name in cells.index:
-        return True
-    has_header = len(cells.unnamed) < len(cells.columns)
-    leads = profile.name == next(iter(cells.columns))
-    if profile.name in cells.unnamed:
-        return has_header and leads
-    return profile.name in words.INDEX and (profile.is_whole or profile.kind != "number")
-
-
-def time_rank(profile: Profile, cells: Cells, others: Sequence[Profile]) -> int | None:
-    """How likely a column is to order the rounds, 0 being most; None if it does not tell time."""
-    name, kind = profile.name, profile.kind
-    if kind in ("empty", "flag"):
-        return None
-    if name in words.SIDE_TIME:
-        return 6
-    if name in words.STEP:
-        return 0
-    if kind == "date":
-        return 1 if name in words.DATE or name in cells.index else 2
-    if name in words.DATE and not (kind == "text" and _is_time_of_day(profile)):
-        return 2
-    if name in words.DATE or name in words.PERIOD:
-        return 3 if name in words.YEAR else 4
-    if name in cells.index and name not in cells.unnamed:
-        return None if kind == "text" and (name in words.EXPERT or name in words.LABEL) else 4
-    if is_saved_index(profile, cells):
-        return 7 if kind == "text" or (profile.is_sorted and len(cells) > 0) else None
-    if name.casefold() == "t":
-        leads = profile is others[0] and "s" not in cells.columns
-        spread = profile.is_whole and not profile.is_binary and "s" not in cells.columns
-        if kind == "text" or spread or (profile.is_sorted and (leads or len(cells) >= 10)):
-            return 4
-    return 5 if not cells.is_matrix and _counts(profile, others) else None
-
-
-def _counts(profile: Profile, others: Sequence[Profile]) -> bool:
-    """Whether a column with no telling name is a counter. Losses can be whole and rise too."""
-    if not (profile.is_whole and profile.is_sorted) or profile.is_binary:
-        return False
-    steps = np.abs(np.diff(profile.numbers))
-    rest = [other for other in others if other is not profile]
-    leads = all(other.kind != "number" for other in others[: others.index(profile)])
-    if leads and any(other.kind == "text" for other in rest):
-        steps = steps[steps > 0]  # a long table repeats each time
-    stands_out = not all(other.is_whole for other in rest if other.kind == "number")
-    if len(steps) < (2 if stands_out and leads else 4 if stands_out else 9) or steps.min() == 0:
-        return False
-    if profile.name in words.PERHAPS_TIME or (leads and stands_out and len(steps) >= 9):
-        return True
-    return bool(np.mean(steps == (steps.min() if leads else 1)) >= 0.75)
-
-
-def _is_time_of_day(profile: Profile) -> bool:
-    return 2 * sum(bool(_TIME_OF_DAY.fullmatch(cell)) for cell in profile.sample) > len(
-        profile.sample
-    )
+def is_time_of_day(profile: Profile) -> bool:
+    matches = sum(_TIME_OF_DAY.fullmatch(cell) is not None for cell in profile.sample)
+    return 2 * matches > len(profile.sample)
 
 
 def make_clock(
     profile: Profile, cells: Cells, settings: ReadSettings, others: Sequence[Profile]
 ) -> Clock:
-    name = profile.name
+    """`others` may refine it: a month its year, an hour or a time of day its date."""
+    name, column = profile.name, profile.column
     title = None if name in cells.unnamed else name
-    if profile.kind not in ("number", "date"):
-        return Clock(name, "text", title)
-    parts = {
-        other.name.casefold(): other.name
-        for other in others
-        if other.name.casefold() in _PARTS and other.is_whole and _in_range(other)
-    }
+    parts = {other.name.casefold(): other.name for other in others if _is_part(other)}
+    within_day = {unit: parts[unit] for unit in ("hour", "minute") if unit in parts}
+    for other in others:
+        if other.name in words.DATE and is_time_of_day(other):
+            within_day = {"time": other.name}
+
     if profile.kind == "number":
         if "month" in parts:
             parts.pop("quarter", None)
         if name in words.YEAR and {"month", "quarter"} & parts.keys():
             return Clock(name, "number", "date", parts=parts)
         spelling = number_spelling(profile.numbers) if name in words.CALENDAR else None
-        hours = {"hour": parts["hour"]} if spelling and "hour" in parts else {}
-        return Clock(name, "number", title, spelling, parts=hours)
-    if not is_text(profile.column):
-        zone, order = getattr(profile.column.type, "tz", None), None
-        sample = as_labels(profile.column.slice(0, 100)).to_pylist()
-    else:
+        return Clock(name, "number", title, spelling, parts=within_day if spelling else {})
+    if profile.kind != "date":
+        return Clock(name, "text", title)
+    if is_text(column):
         sample = profile.sample
         zone = "UTC" if any(map(has_zone, sample)) else None
-        order = settings.dates or date_order(cells, name, sample)
-    parts = {unit: parts[unit] for unit in ("hour", "minute") if unit in parts}
-    for other in others:
-        if other.name in words.DATE and _is_time_of_day(other):
-            parts = {"time": other.name}
-    days_only = not pa.types.is_duration(profile.column.type) and not any(":" in c for c in sample)
-    return Clock(name, "date", title, order, zone, parts if days_only else {})
+        spelling = date_order(cells, name, sample, settings.dates)
+        if not spelling and np.isnat(to_stamps(pa.chunked_array([sample]), None)).mean() > 0.5:
+            return Clock(name, "text", title)  # such as the season 2019-20
+    else:
+        sample = as_labels(column.slice(0, 100)).to_pylist()
+        zone, spelling = getattr(column.type, "tz", None), None
+    days_only = not pa.types.is_duration(column.type) and not any(":" in cell for cell in sample)
+    return Clock(name, "date", title, spelling, zone, within_day if days_only else {})
 
 
-def _in_range(profile: Profile) -> bool:
+def _is_part(profile: Profile) -> bool:
+    if profile.name.casefold() not in _PARTS or not profile.is_whole:
+        return False
     low, high = _PARTS[profile.name.casefold()]
-    return bool(low <= profile.numbers.min(initial=low) and profile.numbers.max(initial=0) <= high)
+    return bool(np.all((low <= profile.numbers) & (profile.numbers <= high)))

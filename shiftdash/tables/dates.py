@@ -14,7 +14,7 @@ from pandas.tseries.api import guess_datetime_format
 
 from shiftdash.arrays import Floats
 from shiftdash.errors import Fix, InputError
-from shiftdash.tables.cells import Array, Cells, as_labels, as_mask, factorize
+from shiftdash.tables.cells import Array, Cells, as_labels, factorize
 from shiftdash.tables.faults import quoted
 
 Stamps: TypeAlias = NDArray[np.datetime64]
@@ -22,7 +22,7 @@ Stamps: TypeAlias = NDArray[np.datetime64]
 SERIAL, DIGITS = "spreadsheet day numbers", "written as YYYYMMDD"
 
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
-_YEAR_LAST = r"^(?P<first>\d{1,2})(?P<mark>[-/.])(?P<second>\d{1,2})[-/.](\d{4}|\d\d)\b"
+_YEAR_LAST = r"^(?P<first>\d{1,2})(?P<mark>[-/.])(?P<second>\d{1,2})[-/.](?:\d{4}|\d\d)\b"
 _DATE = re.compile(
     rf"\d{{4}}([-/.])\d\d?\1\d|\d{{4}}[-/]\d\d?$|\d\d?[-/]\d{{4}}$|\d{{8}}T\d|{_YEAR_LAST}"
     rf"|\d{{4}}[- ]?Q[1-4]$|([a-z]{{3,9}},? )?(\d\d?(st|nd|rd|th|\.)?[- /]?)?{_MONTH}[- /,]*\d\d"
@@ -43,23 +43,18 @@ def has_zone(cell: str) -> bool:
 
 def _fields(text: Array) -> tuple[Floats, Floats]:
     """The first two numbers of each date that ends in its year; NaN for other cells."""
-    found = pc.extract_regex(text, _YEAR_LAST.replace(r"(\d{4}", r"(?:\d{4}"))
+    found = pc.extract_regex(text, _YEAR_LAST)
     first, second = (pc.struct_field(found, key).cast(pa.float64()) for key in ("first", "second"))
     return np.asarray(first), np.asarray(second)
 
 
-def order_fixes() -> list[Fix]:
-    return [
-        Fix("The day comes first", {"dates": "day-first"}),
-        Fix("The month comes first", {"dates": "month-first"}),
-    ]
-
-
-def date_order(cells: Cells, name: str, sample: list[str]) -> str | None:
+def date_order(cells: Cells, name: str, sample: list[str], chosen: str | None) -> str | None:
     """Which of day and month comes first, or None where that makes no difference."""
     found = next(filter(None, (re.match(_YEAR_LAST, cell) for cell in sample)), None)
     if found is None:
         return None
+    if chosen:
+        return chosen
     text = as_labels(cells.columns[name])
     first, second = _fields(text)
     days_first, days_second = np.sum(first > 12), np.sum(second > 12)
@@ -70,7 +65,7 @@ def date_order(cells: Cells, name: str, sample: list[str]) -> str | None:
             f"{cells.unit} {cells.lines[row]}, column {quoted(name)}: {quoted(text[row])} could "
             "have the day or the month first, and no other date tells. "
             "Settle it with --dates day-first or --dates month-first.",
-            order_fixes(),
+            [Fix(f"The {p} comes first", {"dates": f"{p}-first"}) for p in ("day", "month")],
         )
     return None
 
@@ -102,7 +97,7 @@ def to_stamps(column: Array, order: str | None) -> Stamps:
     codes, labels = factorize(column)
     first, second = _fields(pa.array(labels, pa.string()))
     # pandas would swap day and month rather than fail.
-    impossible = as_mask(pa.array((second if order == "day-first" else first) > 12))
+    impossible = (second if order == "day-first" else first) > 12
     text = pd.Series([_SHORT_YEAR.sub(r"\1 1 \3", label) for label in labels], dtype=object)
     dated = np.array([is_date(label) for label in labels], dtype=bool) & ~impossible
     stamps = np.full(len(labels), np.datetime64("NaT"), "datetime64[us]")

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import chain
 
 import numpy as np
 import pyarrow as pa
@@ -16,6 +15,7 @@ from shiftdash.tables.cells import Array, Cells, headed, is_text
 from shiftdash.tables.faults import Fault, counted, quoted
 from shiftdash.tables.form import Form, sniff, split_rows
 from shiftdash.tables.header import kind_of
+from shiftdash.tables.limits import check_ragged
 from shiftdash.tables.lines import BLOCK_BYTES, count_lines
 from shiftdash.tables.numbers import ABSENT, present
 from shiftdash.tables.settings import ReadSettings
@@ -52,7 +52,13 @@ class TextParser:
         }
 
     def parse(self, blocks: Iterable[bytes]) -> Cells:
-        pieces = list(self._pieces(blocks)) or [self._irregular(b"", 1)]
+        pieces, faults = [], list[Fault]()
+        for piece in self._pieces(blocks):
+            pieces.append(piece)
+            if piece.faults:
+                faults += piece.faults
+                check_ragged(sum(len(fault.lines) for fault in faults), faults[0].explain(0))
+        pieces = pieces or [self._irregular(b"", 1)]
         columns = zip(*(piece.columns for piece in pieces), strict=True)
         return headed(
             self.form.headings,
@@ -60,7 +66,7 @@ class TextParser:
             np.concatenate([piece.lines for piece in pieces]),
             semicolons=self.form.separator == ";",
             notes=self.form.notes,
-            faults=tuple(chain.from_iterable(piece.faults for piece in pieces)),
+            faults=tuple(faults),
         )
 
     def _pieces(self, blocks: Iterable[bytes]) -> Iterator[_Piece]:

@@ -1,53 +1,99 @@
-"""Columns of numbers that are not experts."""
+"""Which columns of numbers are experts, and which is the outcome."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from shiftdash.tables.cells import Cells
-from shiftdash.tables.faults import listed
+from shiftdash.errors import Fix, InputError
+from shiftdash.tables import vocabulary as words
+from shiftdash.tables.faults import choose, listed
 from shiftdash.tables.profiles import Profile
-from shiftdash.tables.vocabulary import LABEL, is_band
+from shiftdash.tables.roles import Roles
 
-ROWS_TO_BE_SURE = 20
-_ROWS_TO_SUSPECT = 4
+_ROWS_TO_SUSPECT, _ROWS_TO_BE_SURE = 4, 20  # that a constant column is no expert
 _COMMON_SHARE = 0.05
 
 
-def set_aside(profile: Profile, cells: Cells) -> str | None:
-    """Why its name rules a column out, if it does."""
-    if is_band(profile.name):
-        return "the edge of a Weights & Biases band"
-    if profile.name in LABEL and profile.is_whole and not cells.is_matrix:
-        return "an identifier or a setting"
+def take_chosen_experts(roles: Roles) -> bool:
+    """Whether `experts` names columns. If not, it may name the experts of a long table."""
+    found = [name for name in map(roles.cells.find, roles.settings.experts or ()) if name]
+    for name in found:
+        if name not in roles.given:  # another role that was chosen stays
+            roles.give(name, "expert", "chosen")
+    return bool(found)
+
+
+def find_outcome(roles: Roles) -> str | None:
+    names = [profile.name for profile in roles.free("number", "flag", "empty")]
+    if roles.cells.find("x") and (y := roles.cells.find("y")) in names:
+        names.remove(y)
+        roles.notes.append(f"Beside x, {y} is an expert. If it is the outcome, use --outcome {y}.")
+    for usual in (words.OUTCOME, words.PERHAPS_OUTCOME):
+        found = [name for name in names if name in usual and not words.is_band(name)]
+        if len(found) > 1:
+            raise InputError(
+                f"Each of {listed(found)} could be the outcome. Pick one with --outcome.",
+                [*choose("outcome", found), Fix("There is no outcome", {"outcome": ""})],
+            )
+        if found:
+            return roles.give(found[0], "outcome", "named like an outcome")
     return None
 
 
-def sort_out_constants(
-    candidates: Sequence[Profile], needed: int
-) -> tuple[list[Profile], list[str]]:
-    """The constant columns that are settings rather than experts, and notes on all of them.
+def rule_out_by_name(roles: Roles) -> None:
+    for profile in roles.free("number"):
+        if words.is_band(profile.name):
+            roles.give(profile.name, "ignored", "the edge of a Weights & Biases band")
+        elif profile.name in words.LABEL and profile.is_whole:
+            roles.give(profile.name, "ignored", "an identifier or a setting")
 
-    A constant stays an expert while chance could explain it: in the first few rows, or when the
-    others often take its value, as with 0/1 losses.
+
+def find_experts(roles: Roles) -> list[str]:
+    """The experts of a wide table."""
+    if roles.settings.experts:
+        for wanted in roles.settings.experts:
+            roles.cells.named(wanted, "experts")
+    elif roles.cells.is_matrix:
+        for profile in roles.free():
+            roles.give(profile.name, "expert")
+    else:
+        candidates = roles.free("number")
+        if len(candidates) < 2:
+            candidates = roles.free("number", "flag")
+        _rule_out_constants(roles, candidates)
+        for profile in candidates:
+            if profile.name not in roles.given:
+                roles.give(profile.name, "expert")
+    experts = {name for name, column in roles.given.items() if column.role == "expert"}
+    return [name for name in roles.profiles if name in experts]
+
+
+def _rule_out_constants(roles: Roles, candidates: Sequence[Profile]) -> None:
+    """A constant stays an expert while chance could explain it.
+
+    That is in the first few rows, or when the others often take its value, as with 0/1 losses.
     """
-    constant = [profile for profile in candidates if profile.is_constant]
-    if not constant or (rows := len(constant[0].column)) < _ROWS_TO_SUSPECT:
-        return [], []
+    constant = [
+        profile for profile in candidates if profile.kind == "number" and profile.is_constant
+    ]
+    rows = len(roles.cells)
+    if not constant or rows < _ROWS_TO_SUSPECT:
+        return
     others = [profile.head for profile in candidates if profile not in constant]
+    restless = all(np.all(head[1:] != head[:-1]) for head in others)
     dropped = []
-    if len(others) >= needed:
-        restless = all(np.all(head[1:] != head[:-1]) for head in others)
+    if len(others) >= (2 if roles.alone else 1) and (restless or rows >= _ROWS_TO_BE_SURE):
         values = np.concatenate(others)
-        if restless or rows >= ROWS_TO_BE_SURE:
-            common = _COMMON_SHARE * len(values)
-            dropped = [p for p in constant if np.sum(values == p.head[0]) < max(common, 2)]
-    notes = []
+        common = max(_COMMON_SHARE * len(values), 2)
+        for profile in constant:
+            if np.sum(values == profile.head[0]) < common:
+                reason = f"the same in every row ({profile.head[0]:g})"
+                dropped.append(roles.give(profile.name, "ignored", reason))
     if dropped:
-        names = listed([profile.name for profile in dropped])
-        notes.append(f"Left out as the same in every row: {names}. --experts can bring one back.")
-    if kept := [profile.name for profile in constant if profile not in dropped]:
-        notes.append(
+        roles.notes.append(
+            f"Left out as the same in every row: {listed(dropped)}. --experts can bring one back."
+        )
+    if kept := [profile.name for profile in constant if profile.name not in dropped]:
+        roles.notes.append(
             f"The same in every row, but kept: {listed(kept)}. --experts can leave one out."
         )
-    return dropped, notes

@@ -99,8 +99,6 @@ class Follower:
     @property
     def status(self) -> str:
         """A plain sentence or two, or "" when all is normal."""
-        if self._status.startswith("Stopped"):
-            return self._status
         return " ".join(filter(None, [*(file.status for file in self._files), self._status]))
 
     def poll(self) -> None:

@@ -1,6 +1,7 @@
 """The form of a delimited text, judged from its first lines."""
 
 import csv
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -8,8 +9,8 @@ from itertools import islice
 from shiftdash.errors import InputError
 from shiftdash.tables.faults import TooLittleError, counted, find_name
 from shiftdash.tables.header import Row, find_header, kind_of, usual_width
-from shiftdash.tables.limits import check_source, check_table
-from shiftdash.tables.numbers import is_plain_number
+from shiftdash.tables.limits import check_source, check_wide
+from shiftdash.tables.numbers import ABSENT, is_plain_number
 from shiftdash.tables.settings import ReadSettings
 from shiftdash.tables.vocabulary import EXPERT, is_band
 
@@ -17,7 +18,6 @@ from shiftdash.tables.vocabulary import EXPERT, is_band
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
 _HEAD_LINES = 120
 _HEAD_BYTES = 1 << 17
-_SPARE_LINES, _SPARE_COLUMNS = 1_000, 3  # which may turn out not to be rounds or experts
 
 
 @dataclass(frozen=True)
@@ -26,14 +26,21 @@ class Form:
     headings: tuple[str, ...]
     first_line: int  # of the data
     plain: tuple[bool, ...]  # the columns that seem to hold nothing but plain numbers
-    least_experts: int | None  # where each line is surely a round
+    width: int | None  # columns that seem to be experts, if each line is surely a round
     notes: tuple[str, ...]
 
     def check_size(self, lines: int) -> None:
         """Refuse what is surely too large, before it is parsed."""
-        if self.least_experts is not None:
-            check_table(max(lines - _SPARE_LINES, 0), self.least_experts)
+        if self.width is not None:
+            check_wide(lines, self.width)
         check_source(lines, len(self.headings))
+
+
+def wide_width(numeric: Sequence[str], settings: ReadSettings) -> int | None:
+    """How many of these columns seem to be experts; None if a row may not be a round."""
+    if settings.where or settings.names or any(name in EXPERT for name in numeric):
+        return None
+    return 0 if settings.experts or settings.values else sum(not is_band(n) for n in numeric)
 
 
 def split_rows(
@@ -63,7 +70,9 @@ def _separator(lines: Sequence[bytes]) -> str:
             return 0
         rows = [row.cells for row in split_rows(lines, separator, 1, multiline=False)]
         split = [cells for cells in rows if len(cells) > 1]
-        return sum("value" in map(kind_of, cells) for cells in split) + len(split) / 1000
+        shares = [[*map(kind_of, cells)].count("value") / len(cells) for cells in split]
+        least = 0.4 if separator == " " else 0  # any sentence has spaces
+        return sum(share > least for share in shares) + len(split) / 1000
 
     scores = {separator: score(separator) for separator in SEPARATORS}
     best = max(scores.values())
@@ -71,10 +80,13 @@ def _separator(lines: Sequence[bytes]) -> str:
 
 
 def _head(block: bytes) -> list[bytes]:
-    end = block.find(b"\n", _HEAD_BYTES)
-    lines = block[: end + 1 or None].splitlines(keepends=True)
-    enough = _HEAD_LINES if len(lines) > 5 or end < 0 else 6  # of very long lines
-    return (lines if enough == _HEAD_LINES else block.splitlines(keepends=True))[:enough]
+    """The first lines: fewer of them where they are very long."""
+    lines = []
+    for line in islice(re.finditer(rb"[^\r\n]*(\r\n?|\n)", block), _HEAD_LINES):
+        lines.append(line[0])
+        if line.end() > _HEAD_BYTES and len(lines) > 5:
+            break
+    return lines
 
 
 def sniff(block: bytes, settings: ReadSettings, *, multiline: bool) -> Form:
@@ -90,7 +102,7 @@ def sniff(block: bytes, settings: ReadSettings, *, multiline: bool) -> Form:
     if not rows:
         raise TooLittleError("The file is empty.")
     # Only the last comment above the data can be the header, as NumPy writes it.
-    start = next((i for i, row in enumerate(rows) if not row.cells[0].startswith("#")), 0)
+    start = next((i for i, row in enumerate(rows) if not _is_comment(row, separator)), 0)
     comments = [row for row in rows[:start] if row.line == settings.header]
     header, body = find_header(comments + rows[start:], settings.header)
     if header is None and start and settings.header is None:
@@ -118,14 +130,15 @@ def sniff(block: bytes, settings: ReadSettings, *, multiline: bool) -> Form:
         for column, label in zip(columns, is_label, strict=True)
     ]
     has_text = any("text" in map(kind_of, islice(column, 5)) for column in columns)
-    least_experts = None
-    if not (has_text or any(is_label) or settings.where):
-        varied = sum(
-            len(set(c)) > 1 and not is_band(n) for n, c in zip(headings, columns, strict=True)
-        )
-        least_experts = 0 if settings.experts or settings.values else varied - _SPARE_COLUMNS
+    varied = [name for name, column in zip(headings, columns, strict=True) if len(set(column)) > 1]
+    width = None if has_text or any(is_label) else wide_width(varied, settings)
     first_line = header.last_line + 1 if header else body[0].line
-    return Form(separator, tuple(headings), first_line, tuple(plain), least_experts, tuple(notes))
+    return Form(separator, tuple(headings), first_line, tuple(plain), width, tuple(notes))
+
+
+def _is_comment(row: Row, separator: str) -> bool:
+    first = row.cells[0]
+    return first.startswith("#") and first not in ABSENT and (first != "#" or separator == " ")
 
 
 def _headings(header: Row, body: Sequence[Row]) -> list[str]:

@@ -10,7 +10,9 @@ import pyarrow.compute as pc
 
 from shiftdash.errors import InputError
 from shiftdash.tables.cells import Array, Cells, headed
-from shiftdash.tables.limits import check_bytes, check_source, check_table
+from shiftdash.tables.form import wide_width
+from shiftdash.tables.limits import check_bytes, check_source, check_table, check_wide
+from shiftdash.tables.settings import ReadSettings
 
 
 def frame_cells(frame: pd.DataFrame) -> Cells:
@@ -47,10 +49,12 @@ def array_cells(rows: Any) -> Cells:
     return replace(frame_cells(pd.DataFrame(array, columns=names, copy=False)), is_matrix=True)
 
 
-def parquet_cells(file: IO[bytes]) -> Cells:
+def parquet_cells(file: IO[bytes], settings: ReadSettings, *, head_only: bool) -> Cells:
     from pyarrow import parquet
 
     about = parquet.read_metadata(file)
+    if head_only:
+        return frame_cells(about.schema.to_arrow_schema().empty_table().to_pandas())
     check_source(about.num_rows, about.num_columns)
     groups = [about.row_group(i) for i in range(about.num_row_groups)]
     chunks = [group.column(i) for group in groups for i in range(group.num_columns)]
@@ -60,8 +64,8 @@ def parquet_cells(file: IO[bytes]) -> Cells:
         sum(about.num_rows * about.schema.column(i).length for i in range(about.num_columns))
     )
     text = {chunk.path_in_schema for chunk in chunks if chunk.physical_type == "BYTE_ARRAY"}
-    if not text and about.num_columns > 4:  # too wide to be a long table
-        check_table(about.num_rows, 0)
+    if not text and (width := wide_width(about.schema.names, settings)) is not None:
+        check_wide(about.num_rows, width)
     # Text stays a dictionary until its unpacked size is known.
     table = parquet.ParquetFile(file, read_dictionary=sorted(text)).read(use_threads=False)
     if nested := [field.name for field in table.schema if pa.types.is_nested(field.type)]:

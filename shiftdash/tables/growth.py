@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from shiftdash.arrays import GrowingArray
+from shiftdash.arrays import Floats, GrowingArray
 from shiftdash.tables.assembly import Account, Grid, first_grid, only_chosen, to_grid
 from shiftdash.tables.cells import Cells, as_labels, is_text
 from shiftdash.tables.clock import Times
@@ -26,7 +26,7 @@ class GrowingTable:
     """`extend` and `flush` answer False when the rows must all be judged afresh."""
 
     def __init__(
-        self, records: Records, account: Account, settings: ReadSettings, *, alone: bool, hold: bool
+        self, records: Records, account: Account, settings: ReadSettings, *, hold: bool
     ) -> None:
         """With `hold`, the last round of a long table waits unless it is complete."""
         self._account, self._settings = account, settings
@@ -35,13 +35,17 @@ class GrowingTable:
         if hold and records.names is not None and records.times is not None:
             earlier = records.names.slice(0, _last_round_start(records.times))
             records = self._hold_back(records, earlier.unique().to_pylist())
-        grid = first_grid(records, account, alone=alone)
+        grid = first_grid(records, account)
         self._experts = grid.experts
         self._values = GrowingArray(grid.values)
         self._times = None if grid.times is None else GrowingArray(grid.times)
         self._outcome = None if grid.outcome is None else GrowingArray(grid.outcome)
         labelled = grid.times is not None and grid.times.dtype == object
         self._labels = set(grid.times.tolist()) if labelled and grid.times is not None else set()
+
+    @property
+    def has_open_round(self) -> bool:
+        return self._open is not None
 
     def snapshot(self, lineage: object) -> Table:
         times, outcome = (None if g is None else g.rows for g in (self._times, self._outcome))
@@ -153,15 +157,12 @@ def in_line(earlier: Table | None, later: Table) -> Table:
         return replace(later, lineage=object())
     rounds = len(earlier.values)
 
-    def begins(first: object, second: object) -> bool:
+    def begins(first: Floats | None, second: Floats | None) -> bool:
         if first is None or second is None:
             return first is second
-        first, second = np.asarray(first), np.asarray(second)[:rounds]
-        return np.array_equal(first, second, equal_nan=first.dtype == second.dtype == float)
+        return np.array_equal(first, second[:rounds], equal_nan=True)
 
-    same = all(
-        begins(getattr(earlier, part), getattr(later, part)) for part in ("values", "outcome")
-    )
+    same = begins(earlier.values, later.values) and begins(earlier.outcome, later.outcome)
     if earlier.times is None or later.times is None:
         same &= earlier.times is later.times
     else:

@@ -10,6 +10,7 @@ from shiftdash.errors import Fix, InputError
 from shiftdash.tables.dates import is_date
 from shiftdash.tables.faults import TooLittleError, listed
 from shiftdash.tables.numbers import ABSENT, FLAGS, is_number
+from shiftdash.tables.vocabulary import EXPERT
 
 CellKind = Literal["empty", "value", "text"]
 
@@ -64,13 +65,15 @@ def find_header(rows: Sequence[Row], line: int | None) -> tuple[Row | None, Sequ
 
     def names_in(position: int) -> int:
         cells = set(rows[position].cells) - {""}
-        enough = len(cells) >= min(2, used) and 2 * sum(map(bool, rows[position].cells)) > used
+        spans = 2 * sum(map(bool, rows[position].cells)) > used
+        adjoins = rows[position].last_line + 1 == rows[first].line
+        enough = len(cells) >= min(2, used) and (spans or adjoins)
         return len(cells) if enough and count(position, "text") else 0
 
     first = next(filter(is_data, range(len(rows))), len(rows) - 1)
     if line is None:
         above = max(range(first), key=names_in, default=None)
-        if above is not None and names_in(above) and not _outranks(rows[first], rows[above]):
+        if above is not None and names_in(above):
             return rows[above], rows[above + 1 :]
         if _is_numeric_header(rows[first], rows[first + 1 :], numeric):
             return rows[first], rows[first + 1 :]
@@ -79,18 +82,13 @@ def find_header(rows: Sequence[Row], line: int | None) -> tuple[Row | None, Sequ
     return None, rows[first:]
 
 
-def _outranks(row: Row, above: Row) -> bool:
-    """Whether a row such as "step,0.1,0.5" is the header, and the one above it only a detail."""
-    return kind_of(row.cells[0]) == "text" and len(above.cells) < len(row.cells) - 1
-
-
 def _is_numeric_header(row: Row, body: Sequence[Row], numeric: Sequence[int]) -> bool:
     """Whether a row that is mostly numbers names the columns, as in "step,0.1,0.5" or "0,1,2"."""
     names = [row.cells[i] for i in numeric if i < len(row.cells)]
     texts = [kind_of(name) == "text" for name in names]
     if not body or not names:
         return False
-    if texts[0] or 2 * sum(texts) >= len(texts):
+    if texts[0] or row.cells[0] in EXPERT or 2 * sum(texts) >= len(texts):
         return True
     digits = names[1:] if names[0] == "" else names
     if len(set(digits)) < max(len(digits), 2) or not all(map(str.isdecimal, digits)):

@@ -109,7 +109,7 @@ def decimal_mark(cells: Cells, columns: Mapping[str, Array]) -> str | None:
     for name, column in columns.items():
         if not is_text(column):
             head = np.asarray(column.slice(0, 200), dtype=np.float64)
-            votes["point"] += int(np.count_nonzero(np.modf(head)[0] > 0))
+            votes["point"] += int(np.count_nonzero(np.modf(np.abs(head))[0] > 0))
             continue
         marked = pc.match_substring_regex(column, "[0-9][.,]|[.,][0-9]")
         rows = np.flatnonzero(as_mask(marked))[:1000]

@@ -54,8 +54,8 @@ def order(
         return records, []  # labels such as weekdays come round again
     else:
         # Neighbours that share a time are rounds of their own, such as matches on one day.
-        apart = repeated & (np.abs(np.diff(rows, prepend=0)) != 1)
-        faults = _faults(ordered, pairs, apart, cells, plan)
+        tied = plan.alone & (np.abs(np.diff(rows, prepend=0)) == 1)
+        faults = _faults(ordered, pairs, repeated & ~tied, cells, plan)
         tally.update(tied=int(repeated.sum()))
     tally.update(sorted=not is_sorted)
     return ordered, faults
@@ -137,16 +137,14 @@ def _ask_which_series(
     tellers = []
     for column in plan.columns:
         name = column.name
-        if column.role not in ("ignored", "expert") or name in plan.idle:
-            continue
         profile = Profile(name, cells.columns[name], plan.decimal)
-        if (
-            could_be_ties
-            and profile.kind != "date"
-            and (name in words.PERIOD or name in words.STEP)
-        ):
-            continue
-        if column.role == "expert" and not (profile.is_whole and distinct >= 5):
+        if column.role == "expert":
+            few_values = len(np.unique(profile.head)) <= depth
+            is_suspect = few_values and distinct >= (5 if profile.is_binary else 3)
+        else:
+            counts_on = profile.kind != "date" and (name in words.PERIOD or name in words.STEP)
+            is_suspect = column.role == "ignored" and not (counts_on and plan.names is None)
+        if not is_suspect or name in plan.idle:
             continue
         codes, labels = factorize(profile.column)
         told_apart = len(pd.unique(pairs * len(labels) + codes[rows]))
@@ -160,8 +158,11 @@ def _ask_which_series(
         return
     *_, name, choices = min(tellers)
     row = int(np.flatnonzero(repeated)[0])
+    fixes = where_fixes(settings, name, choices)
+    if plan.names is None and len(set(plan.values) - {name}) == 1:
+        fixes.insert(0, Fix(f"{name} names the experts", {"names": name}))
     raise InputError(
         f"{_describe(records, pairs, row, cells, plan)} Column {quoted(name)} tells them apart: "
         f"pick one of {listed(choices)}, as in --where {quoted(f'{name}={choices[0]}', 200)}.",
-        where_fixes(settings, name, choices) + ([_AS_GIVEN] if could_be_ties else []),
+        fixes + ([_AS_GIVEN] if could_be_ties else []),
     )

@@ -12,6 +12,7 @@ from shiftdash.arrays import Floats
 from shiftdash.tables.cells import Array, as_labels, is_text
 from shiftdash.tables.dates import is_date
 from shiftdash.tables.numbers import FLAGS, is_number, present, to_numbers
+from shiftdash.tables.vocabulary import EXPERT, LABEL
 
 Kind = Literal["empty", "number", "flag", "date", "text"]
 _SAMPLE = 100
@@ -48,7 +49,8 @@ class Profile:
             return "empty"
         numbers = list(filter(is_number, self.sample))
         others = set(self.sample) - set(numbers)
-        if 2 * len(numbers) >= len(self.sample) or len(set(numbers)) > len(others):
+        labels = self.name in EXPERT or self.name in LABEL or 2 * len(set(numbers)) < len(others)
+        if 2 * len(numbers) >= len(self.sample) or not labels:
             return "number"
         if 2 * sum(cell.lower() in FLAGS for cell in self.sample) > len(self.sample):
             return "flag"
@@ -74,7 +76,7 @@ class Profile:
     @cached_property
     def is_whole(self) -> bool:
         return self._is(
-            lambda numbers: np.all(np.isfinite(numbers) & (numbers == np.rint(numbers)))
+            lambda numbers: np.all((np.abs(numbers) < 2.0**63) & (numbers == np.rint(numbers)))
         )
 
     @cached_property

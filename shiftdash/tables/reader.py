@@ -3,16 +3,19 @@
 from contextlib import suppress
 from typing import Any
 
+import numpy as np
+import pyarrow as pa
+
 from shiftdash.errors import InputError
 from shiftdash.tables.assembly import first_grid, settle
 from shiftdash.tables.cells import Cells
 from shiftdash.tables.faults import BadLines
 from shiftdash.tables.joining import blaming, file_labels, join, part_settings
-from shiftdash.tables.limits import check_table
+from shiftdash.tables.limits import check_cells
 from shiftdash.tables.settings import ReadSettings
 from shiftdash.tables.sources import Source, Upload, cells_of, files_of, name_of
 from shiftdash.tables.table import Table
-from shiftdash.tables.trimming import drop_foot
+from shiftdash.tables.trimming import drop_foot, ends_in_sum
 
 __all__ = ["Source", "Upload", "column_names", "read_table"]
 
@@ -28,6 +31,15 @@ def read_table(source: Source, settings: ReadSettings = _DEFAULTS) -> Table:
     """
     if isinstance(source, Table):
         return source
+    try:
+        return _read(source, settings)
+    except MemoryError:
+        raise InputError("There is not enough memory to read this table.") from None
+    finally:
+        pa.default_memory_pool().release_unused()
+
+
+def _read(source: Source, settings: ReadSettings) -> Table:
     files = files_of(source)
     if len(files) < 2:
         return _table(cells_of(files[0] if files else source, settings), settings, alone=True)
@@ -36,7 +48,7 @@ def read_table(source: Source, settings: ReadSettings = _DEFAULTS) -> Table:
         with blaming(name_of(file)):
             cells = cells_of(file, settings)
             parts.append(_table(cells, part_settings(settings, cells.columns), alone=False))
-        check_table(sum(part.values.size for part in parts) // 10, 10)
+        check_cells(sum(part.values.size for part in parts))
     labels = file_labels([name_of(file) for file in files])
     return join(dict(zip(labels, parts, strict=True)), settings)
 
@@ -44,7 +56,10 @@ def read_table(source: Source, settings: ReadSettings = _DEFAULTS) -> Table:
 def _table(cells: Cells, settings: ReadSettings, *, alone: bool) -> Table:
     bad = BadLines(skip=settings.skip_bad_lines)
     records, account = settle(drop_foot(cells, settings, remarks=True), settings, bad, alone=alone)
-    return account.table(first_grid(records, account, alone=alone))
+    if cells.is_file and records.times is None and ends_in_sum(records.values):
+        records = records.take(np.arange(len(records) - 1))
+        account.tally.update(sum=1)
+    return account.table(first_grid(records, account))
 
 
 def column_names(source: Source, settings: ReadSettings = _DEFAULTS) -> tuple[str, ...]:

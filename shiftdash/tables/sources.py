@@ -66,14 +66,14 @@ def cells_of(source: Any, settings: ReadSettings, *, head_only: bool = False) ->
             packing = packing_of(file.read(8))
             file.seek(0)
             if packing == "Parquet":
-                return parquet_cells(file)
+                return parquet_cells(file, settings, head_only=head_only)
             if packing == "Excel":
                 return _sheet_cells(file, settings, head_only)
             if packing == "gzip":
                 file = cast(IO[bytes], stack.enter_context(gzip.open(file)))
             blocks = _text_blocks(file, LineCutter(settings.encoding))
             return _text_cells(unsplit_quotes(blocks), settings, head_only)
-    except InputError:
+    except (InputError, MemoryError):
         raise
     except Exception as error:  # each decompressor and format has errors of its own
         if packing:

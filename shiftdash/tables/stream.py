@@ -4,12 +4,14 @@ from collections.abc import Sequence
 
 from shiftdash.errors import InputError
 from shiftdash.tables.assembly import settle
+from shiftdash.tables.clock import Clock
 from shiftdash.tables.delimited import TextParser
 from shiftdash.tables.faults import BadLines, TooLittleError
 from shiftdash.tables.growth import GrowingTable, in_line
 from shiftdash.tables.joining import part_settings
 from shiftdash.tables.limits import LimitError
 from shiftdash.tables.lines import BLOCK_BYTES, LineCutter
+from shiftdash.tables.records import Records
 from shiftdash.tables.settings import ReadSettings
 from shiftdash.tables.sources import packing_of
 from shiftdash.tables.table import Table
@@ -70,7 +72,8 @@ class RowStream:
 
     def flush(self) -> None:
         """Show the open round of a long table without waiting for the rest of it."""
-        if self._over_limit or not self._text:
+        is_whole = self._reading and not self._reading[1].has_open_round
+        if is_whole or self._over_limit or not self._text:
             return
         if self._reading and self._reading[1].flush():
             self._refresh()
@@ -96,6 +99,7 @@ class RowStream:
             self._read_again(flush=False)
 
     def _keep(self, block: bytes) -> None:
+        """Small blocks are gathered into large ones, which are quicker to read again."""
         if self._text and len(self._text[-1]) < BLOCK_BYTES // 2:
             self._text[-1] += block
         else:
@@ -115,19 +119,17 @@ class RowStream:
             if not self._alone:
                 settings = part_settings(settings, cells.columns)
             records, account = settle(cells, settings, self._bad, alone=self._alone)
-            shown = self._table.times if self._table else None
-            clock, times = account.plan.clock, records.times
-            is_shown = (
-                clock
-                and shown is not None
-                and times is not None
-                and clock.index(times[-1:]).equals(shown[-1:])
-            )
-            growing = GrowingTable(
-                records, account, settings, alone=self._alone, hold=not (flush or is_shown)
-            )
+            hold = not (flush or self._shows_last_round(records, account.plan.clock))
+            growing = GrowingTable(records, account, settings, hold=hold)
         except TooLittleError as error:
             self._table, self.waiting = None, error
             return
         self._reading, self.waiting = (parser, growing), None
         self._table = in_line(self._table, growing.snapshot(None))
+
+    def _shows_last_round(self, records: Records, clock: Clock | None) -> bool:
+        """A round that was flushed is never taken back."""
+        shown = self._table.times if self._table else None
+        if shown is None or clock is None or records.times is None:
+            return False
+        return clock.index(records.times[-1:]).equals(shown[-1:])

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from shiftdash.arrays import Bools
+from shiftdash.arrays import Bools, Floats
 from shiftdash.errors import Fix
 from shiftdash.tables.cells import Array, Cells, as_labels, as_mask, factorize, is_text
 from shiftdash.tables.faults import MAX_FIXES, TooLittleError, counted, listed, quoted
@@ -86,6 +86,16 @@ def _is_foot(cells: Cells, row: int, settings: ReadSettings, remarks: bool) -> b
     if label not in SUMMARY or names_an_expert:
         return False
     return bool(pc.sum(pc.equal(as_labels(cells.columns[name]), label)).as_py() == 1)
+
+
+def ends_in_sum(values: Floats) -> bool:
+    """Whether the last row is a total that has no label."""
+    above, last = values[:-1], values[-1:]
+    if len(above) < 3 or not np.any(np.abs(last) > np.nan_to_num(np.abs(above[:100])).max(axis=0)):
+        return False
+    with np.errstate(over="ignore", invalid="ignore"):
+        adds_up = np.allclose(np.nansum(above, axis=0), last, rtol=1e-4, atol=0)
+    return values.shape[1] > 1 and bool(adds_up)
 
 
 def _matches(column: Array, wanted: str) -> Bools:

@@ -25,6 +25,8 @@ STEP = Words(
     r"( (no|nr|num|number|id|index|idx))?"
 )
 DATE = Words(r"(.* )?(date|datetime|timestamp)( .*)?|time( (utc|s|ms|idx|index))?|ds|ts|datum|zeit")
+CLOCK = Words(r"time( (utc|s|ms))?|timestamp|ts|date|datetime|zeit")
+EPOCH = Words(r"epochs?")
 CALENDAR = Words(r"date|datetime|datum|ds")
 YEAR = Words(r"year|yr|jahr")
 PERIOD = Words(r"epochs?|period|tick|year|yr|jahr|quarter|month|week|day|hour|minute")

@@ -2,7 +2,6 @@
 
 import csv
 import io
-import re
 import zipfile
 from collections.abc import Iterator
 from itertools import islice
@@ -12,17 +11,15 @@ from python_calamine import CalamineWorkbook, CellError, SheetTypeEnum, SheetVis
 
 from shiftdash.errors import InputError
 from shiftdash.tables.faults import choose, find_name, listed, quoted
-from shiftdash.tables.limits import check_bytes, check_source
-from shiftdash.tables.lines import BLOCK_BYTES
+from shiftdash.tables.workbook_size import check_workbook
 
-_FILLED_CELL = re.compile(rb"""\br=["']([A-Za-z]{1,7})(\d{1,10})["'][^>]{0,200}(?<!/)>""")
 _BLOCK_CELLS = 100_000
 
 
 def sheet_text(file: IO[bytes], wanted: str | None) -> tuple[Iterator[bytes], str]:
     """Blocks of lines, one line to a row, and a note on which sheet they come from."""
     if zipfile.is_zipfile(file):
-        _check_size(file)
+        check_workbook(file)
     file.seek(0)
     book = CalamineWorkbook.from_filelike(file)
     sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
@@ -41,29 +38,6 @@ def sheet_text(file: IO[bytes], wanted: str | None) -> tuple[Iterator[bytes], st
             more = f" --sheet picks another: {listed(others)}." if others else ""
             return _blocks(sheet), f"Read the sheet {quoted(name)}.{more}"
     raise InputError("The workbook has no rows of numbers.", choose("sheet", names[1:]))
-
-
-def _check_size(file: IO[bytes]) -> None:
-    """A sheet is loaded as a full rectangle, so one far-off cell can cost gigabytes."""
-    with zipfile.ZipFile(file) as archive:
-        if "xl/workbook.xml" not in archive.namelist():
-            raise InputError("This archive is not an xlsx workbook. Unpack it, or save it as xlsx.")
-        check_bytes(sum(member.file_size for member in archive.infolist()))
-        for member in archive.infolist():
-            rows = columns = 0
-            with archive.open(member) as part:
-                tail = b""
-                while block := part.read(BLOCK_BYTES):
-                    if found := _FILLED_CELL.findall(tail + block):
-                        letters, numbers = map(set, zip(*found, strict=True))
-                        rows = max(rows, *map(int, numbers))
-                        columns = max(columns, *map(_column_number, letters))
-                        check_source(rows, columns)
-                    tail = block[-256:]
-
-
-def _column_number(letters: bytes) -> int:
-    return sum((code - 64) * 26**place for place, code in enumerate(letters.upper()[::-1]))
 
 
 def _blocks(sheet: Any) -> Iterator[bytes]:

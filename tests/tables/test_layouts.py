@@ -141,7 +141,7 @@ def test_files_for_successive_periods_make_one_table():
     [
         ("step,loss\n1,0.5\n2,oops\n", 'second.csv: Line 3, column "loss"'),
         ("date,loss\n2024-01-01,0.5\n", "cannot be joined"),
-        ("step,loss\n1,0.5\n1,0.25\n", "the time 1 twice"),
+        ("step,loss\n1,0.5\n1,0.25\n", "second.csv: Line 3 repeats"),
     ],
 )
 def test_a_problem_names_its_file(second, cause):

@@ -186,3 +186,24 @@ def test_a_table_owns_its_arrays():
 def test_column_names_need_no_valid_table(tmp_path):
     assert column_names(Upload("t.csv", b"step,a\n1,oops\n")) == ("step", "a")
     assert column_names(tmp_path / "missing.csv") == column_names(np.zeros(3)) == ()
+
+
+@pytest.mark.parametrize(
+    ("text", "experts", "first"),
+    [
+        ("step,linear\n0.53,0.5\n0.25,0.3\n0.75,0.3\n", ("step", "linear"), [0.53, 0.5]),
+        ("week,a,b\n51,1,2\n52,3,4\n1,5,6\n", ("a", "b"), [1, 2]),
+        ("season,a,b\n2019-20,1,2\n2020-21,2,3\n", ("a", "b"), [1, 2]),
+        ("#,a,b\n1,0.1,0.2\n2,0.3,0.1\n", ("a", "b"), [0.1, 0.2]),
+        ("n,a,b\n1,0,1\n2,1,1\n3,1,0\n", ("a", "b"), [0, 1]),
+        ("step,model,a\n1,0,1\n2,1,0\n3,1,1\n", ("model", "a"), [0, 1]),
+        ("Runde;Modell;Verlust\n1;a;0,5\n1;b;0,3\n2;a;0,2\n2;b;0,1\n", ("a", "b"), [0.5, 0.3]),
+    ],
+)
+def test_small_tables_with_misleading_names(text, experts, first):
+    assert (read(text).experts, read(text).values[0].tolist()) == (experts, first)
+
+
+def test_a_total_without_a_label_is_skipped():
+    table = read(csv_of(a=[*A, sum(A)], b=[*B, sum(B)]))
+    assert len(table.values) == len(A) and "sum" in notes(table)
