@@ -7,9 +7,13 @@ import numpy as np
 
 from shiftdash.arrays import Floats
 from shiftdash.compiled import kernel
+from shiftdash.learners.auto_form import HUGE
 
-FIRST_GAP = 0.1  # in units of the scale; from 0, rounding errors would pick the first leader
+FIRST_GAP = 0.1  # times the scale; from 0, rounding errors would pick the first leader
+# The gap grows no faster than the scale times the root of the rounds. One that is this many times
+# larger comes from an outlier, and would drown out every later round: the judge starts afresh.
 STALE = 30.0
+LEAST_LOG_TRUST = -200.0  # keeps trust times a member's least weight above 0
 
 
 class Judge(NamedTuple):
@@ -18,8 +22,9 @@ class Judge(NamedTuple):
     deficit: Floats
     """(m,): what each has paid, less the least that any has."""
     gap: Floats
-    """(1,): the summed mixability gap. The learning rate is `boldness` over it."""
+    """(1,): the summed mixability gap."""
     boldness: float
+    """The learning rate times the gap."""
 
 
 def new_judge(n_members: int, boldness: float) -> Judge:
@@ -29,30 +34,30 @@ def new_judge(n_members: int, boldness: float) -> Judge:
 @kernel
 def review(judge: Judge, paid: Floats, scale: float, lessons: int) -> None:
     """Learn from what the members paid in one round."""
-    trust, deficit, gap = judge.trust, judge.deficit, judge.gap[0]
-    if gap == 0 or gap > STALE * math.sqrt(lessons) * scale:
-        gap = FIRST_GAP * scale
+    trust, deficit, gap, boldness = judge
+    if gap[0] == 0 or gap[0] > STALE * math.sqrt(lessons) * scale:
+        gap[0] = FIRST_GAP * scale
         for m in range(len(paid)):
             trust[m], deficit[m] = 1 / len(paid), 0.0
 
-    least = math.inf
+    least = lead = math.inf
     for m in range(len(paid)):
         least = min(least, paid[m])
-    mean = evidence = total = 0.0
-    lead = math.inf
-    eta = judge.boldness / gap
+    mean = evidence = 0.0
+    eta = boldness / gap[0]
     for m in range(len(paid)):
-        excess = paid[m] - least
+        excess = min(paid[m] - least, HUGE)
         mean += trust[m] * excess
         evidence += trust[m] * math.exp(-eta * excess)
         deficit[m] += excess
         lead = min(lead, deficit[m])
-    judge.gap[0] = gap + max(0.0, mean + math.log(evidence) / eta)
+    gap[0] += max(0.0, mean + math.log(evidence) / eta)
 
-    eta = judge.boldness / judge.gap[0]
+    total = 0.0
+    eta = boldness / gap[0]
     for m in range(len(paid)):
         deficit[m] -= lead
-        trust[m] = math.exp(-min(eta * deficit[m], 200.0))
+        trust[m] = math.exp(max(-eta * deficit[m], LEAST_LOG_TRUST))
         total += trust[m]
     for m in range(len(paid)):
         trust[m] /= total

@@ -12,6 +12,7 @@ import numpy as np
 
 from shiftdash.arrays import Floats
 from shiftdash.compiled import kernel
+from shiftdash.learners.auto_form import HUGE, MEMORY, TINY
 from shiftdash.learners.losses import (
     GREATEST_PROBABILITY,
     LEAST_PROBABILITY,
@@ -20,19 +21,26 @@ from shiftdash.learners.losses import (
     loss_of,
 )
 
-# Learning rates have no unit: each is divided by a recent loss. No share rate is 0, so that no
-# weight underflows.
-FOLLOWER_RATES = (1 / 16, 1 / 4, 1.0, 4.0, 16.0)
-FOLLOWER_SHARES = (1e-100, 1e-16, 1e-8, 1e-4, 1e-3, 0.01, 0.1, 0.5)
+# Rates have no unit: each is divided by a recent loss. No share is 0, so no weight underflows.
+FOLLOWER_RATES = tuple(4.0**power for power in range(-4, 3))
+FOLLOWER_SHARES = (1e-100, 1e-16, 1e-8, 1e-4, 0.01, 0.1, 0.5)
 BLENDER_RATES = (1 / 64, 1 / 16, 1 / 4, 1.0)
-BLENDER_SHARES = (1e-8, 1e-3, 0.01, 0.05, 0.2)
+BLENDER_SHARES = (1e-8, 1e-4, 0.01, 0.1, 0.5)
 FOLLOWERS = len(FOLLOWER_RATES) * len(FOLLOWER_SHARES)
 
-MEMORY = 10  # rounds, of every recent mean
-LONGEST_STEP = 2.0  # of a blender's log weights; a wild forecast has a wild slope
-TINY = 1e-300
+# A wild forecast has a wild slope. So a blender's step in a log weight is limited, and it also
+# follows, at a rate that only a hopeless expert feels.
+LONGEST_STEP = 1.0
+WEEDING_RATE = 1e-4
 
 LINEAR = -1  # beside the codes in `LOSSES`: the values are losses, and a mixture pays their mean
+
+
+class Scoring(NamedTuple):
+    """How a mixture of a round's values is scored against its outcome."""
+
+    code: int
+    quantile: float
 
 
 class Members(NamedTuple):
@@ -40,20 +48,16 @@ class Members(NamedTuple):
 
     weights: Floats
     """(n, m)"""
-    rate: Floats
+    factors: Floats
+    """(n, m): what the next loss update multiplies the weights by."""
     share: Floats
-    eta: Floats
+    log_rate: Floats
+    log_eta: Floats
     """The learning rates in the unit of the losses."""
     recent_loss: Floats
     """The recent mean of each blender's weighted loss."""
-    recent_excess: Floats
-    """(n,): the recent mean of each expert's loss less the round's least."""
-    prior: Floats
-    """(n,): where shared weight goes."""
-    factors: Floats
-    """(n, m): scratch space for the loss update."""
-    sums: Floats
-    """(2, m): scratch space."""
+    scratch: Floats
+    """(3, m)"""
 
 
 def new_members(n_experts: int, *, with_blenders: bool) -> Members:
@@ -63,19 +67,91 @@ def new_members(n_experts: int, *, with_blenders: bool) -> Members:
     rate, share = np.array(grid).T.copy()
     return Members(
         weights=np.full((n_experts, len(grid)), 1 / n_experts),
-        rate=rate,
-        share=share,
-        eta=rate.copy(),
-        recent_loss=np.zeros(len(grid)),
-        recent_excess=np.zeros(n_experts),
-        prior=np.full(n_experts, 1 / n_experts),
         factors=np.ones((n_experts, len(grid))),
-        sums=np.empty((2, len(grid))),
+        share=share,
+        log_rate=np.log(rate),
+        log_eta=np.log(rate),
+        recent_loss=np.zeros(len(grid)),
+        scratch=np.empty((3, len(grid))),
     )
 
 
 @kernel
-def mix(weights: Floats, values: Floats, code: int, mass: Floats, mixed: Floats) -> None:
+def charge(
+    members: Members, values: Floats, outcome: float, scoring: Scoring, paid: Floats
+) -> None:
+    """Write what each member pays for a round to `paid`."""
+    _mix(members.weights, values, scoring.code == LOG, members.scratch[0], paid)
+    if scoring.code != LINEAR:
+        for m in range(len(paid)):
+            paid[m] = loss_of(scoring.code, paid[m], outcome, scoring.quantile)
+
+
+@kernel
+def follow(members: Members, excess: Floats, scale: float) -> None:
+    """Set the followers' factors."""
+    factors, log_scale = members.factors, math.log(scale)
+    for m in range(FOLLOWERS):
+        members.log_eta[m] = members.log_rate[m] - log_scale
+    for i in range(len(excess)):
+        factor = math.exp(-FOLLOWER_RATES[0] / scale * excess[i])
+        for rate in range(len(FOLLOWER_RATES)):
+            for share in range(len(FOLLOWER_SHARES)):
+                factors[i, rate * len(FOLLOWER_SHARES) + share] = factor
+            factor *= factor  # each rate is four times the last
+            factor *= factor
+
+
+@kernel
+def measure_blenders(members: Members, losses: Floats, lessons: int) -> None:
+    """Set each blender's eta: its rate over its own recent weighted loss."""
+    recent, weighted_loss = members.recent_loss, members.scratch[1]
+    _mix(members.weights, losses, False, members.scratch[0], weighted_loss)
+    for m in range(FOLLOWERS, len(recent)):
+        recent[m] += (weighted_loss[m] - recent[m]) / min(lessons, MEMORY)
+        members.log_eta[m] = members.log_rate[m] - math.log(max(recent[m], TINY))
+
+
+@kernel
+def blend(
+    members: Members, values: Floats, outcome: float, scoring: Scoring, excess: Floats, scale: float
+) -> None:
+    """Set the blenders' factors."""
+    factors, forecast, pull = members.factors, members.scratch[1], members.scratch[2]
+    _mix(members.weights, values, scoring.code == LOG, members.scratch[0], forecast)
+    for m in range(FOLLOWERS, len(pull)):
+        slope = gradient_of(scoring.code, forecast[m], outcome, scoring.quantile)
+        pull[m] = min(max(slope * math.exp(members.log_eta[m]), -HUGE), HUGE)
+    for i in range(len(values)):
+        weeding = WEEDING_RATE / scale * excess[i]
+        for m in range(FOLLOWERS, len(pull)):
+            step = min(max(pull[m] * (forecast[m] - values[i]), -LONGEST_STEP), LONGEST_STEP)
+            factors[i, m] = math.exp(step - weeding)
+
+
+@kernel
+def reweigh(members: Members, excess: Floats, prior: Floats) -> None:
+    """The loss update, which leaves the weight of those absent as it is, then the share update."""
+    weights, factors, share = members.weights, members.factors, members.share
+    before, after = members.scratch[0], members.scratch[1]
+    for m in range(len(share)):
+        before[m] = after[m] = 0.0
+    for i in range(len(excess)):
+        if not math.isnan(excess[i]):
+            for m in range(len(share)):
+                before[m] += weights[i, m]
+                after[m] += weights[i, m] * factors[i, m]
+    for m in range(len(share)):
+        before[m] /= after[m]
+    for i in range(len(excess)):
+        absent, target = math.isnan(excess[i]), prior[i]
+        for m in range(len(share)):
+            ratio = 1.0 if absent else factors[i, m] * before[m]
+            weights[i, m] = (1 - share[m]) * weights[i, m] * ratio + share[m] * target
+
+
+@kernel
+def _mix(weights: Floats, values: Floats, is_chance: bool, mass: Floats, mixed: Floats) -> None:
     """Write each member's weight on those present to `mass`, and its mean value to `mixed`."""
     for m in range(len(mixed)):
         mass[m] = mixed[m] = 0.0
@@ -87,109 +163,5 @@ def mix(weights: Floats, values: Floats, code: int, mass: Floats, mixed: Floats)
                 mixed[m] += weights[i, m] * value
     for m in range(len(mixed)):
         mixed[m] /= mass[m]
-        if code == LOG:
+        if is_chance:
             mixed[m] = min(max(mixed[m], LEAST_PROBABILITY), GREATEST_PROBABILITY)
-
-
-@kernel
-def rate_experts(members: Members, losses: Floats, least: float, pace: float) -> float:
-    """Update the experts' recent excess and the prior, and return the scale of the losses.
-
-    The scale is the runner-up's recent excess. The leader's may be 0, and a mean over the experts
-    would be set by the worst of them.
-    """
-    recent, prior = members.recent_excess, members.prior
-    mass = typical = 0.0
-    for i in range(len(losses)):
-        if not math.isnan(losses[i]):
-            mass += prior[i]
-            typical += prior[i] * (losses[i] - least)
-    first = second = first_positive = math.inf
-    for i in range(len(losses)):
-        excess = typical / mass if math.isnan(losses[i]) else losses[i] - least
-        recent[i] += pace * (excess - recent[i])
-        first, second = min(first, recent[i]), min(second, max(first, recent[i]))
-        if recent[i] > 0:
-            first_positive = min(first_positive, recent[i])
-    scale = max(second, first_positive, TINY)
-    total = 0.0
-    for i in range(len(losses)):
-        prior[i] = max(scale / (scale + recent[i]), 1e-50)
-        total += prior[i]
-    for i in range(len(losses)):
-        prior[i] /= total
-    return scale
-
-
-@kernel
-def follow(members: Members, losses: Floats, least: float, scale: float) -> None:
-    """Set the followers' factors."""
-    for m in range(FOLLOWERS):
-        members.eta[m] = members.rate[m] / scale
-    for i in range(len(losses)):
-        for first in range(0, FOLLOWERS, len(FOLLOWER_SHARES)):
-            factor = math.exp(members.eta[first] * (least - losses[i]))
-            for m in range(len(FOLLOWER_SHARES)):
-                members.factors[i, first + m] = factor
-
-
-@kernel
-def blend(
-    members: Members,
-    losses: Floats,
-    values: Floats,
-    outcome: float,
-    code: int,
-    quantile: float,
-    pace: float,
-) -> None:
-    """Set the blenders' factors."""
-    for m in range(FOLLOWERS, len(members.rate)):
-        mass = forecast = weighted_loss = 0.0
-        for i in range(len(losses)):
-            if not math.isnan(losses[i]):
-                mass += members.weights[i, m]
-                forecast += members.weights[i, m] * values[i]
-                weighted_loss += members.weights[i, m] * losses[i]
-        forecast /= mass
-        if code == LOG:
-            forecast = min(max(forecast, LEAST_PROBABILITY), GREATEST_PROBABILITY)
-        members.recent_loss[m] += pace * (weighted_loss / mass - members.recent_loss[m])
-        members.eta[m] = members.rate[m] / max(members.recent_loss[m], TINY)
-        slope = gradient_of(code, forecast, outcome, quantile)
-        for i in range(len(losses)):
-            step = members.eta[m] * slope * (forecast - values[i])
-            members.factors[i, m] = math.exp(min(max(step, -LONGEST_STEP), LONGEST_STEP))
-
-
-@kernel
-def reweigh(members: Members, losses: Floats) -> None:
-    """The loss update, which leaves the weight of those absent as it is, then the share update."""
-    weights, factors, share = members.weights, members.factors, members.share
-    before, after = members.sums[0], members.sums[1]
-    for m in range(len(share)):
-        before[m] = after[m] = 0.0
-    for i in range(len(losses)):
-        if not math.isnan(losses[i]):
-            for m in range(len(share)):
-                before[m] += weights[i, m]
-                weights[i, m] *= factors[i, m]
-                after[m] += weights[i, m]
-    for m in range(len(share)):
-        before[m] /= after[m]
-    for i in range(len(losses)):
-        present, prior = not math.isnan(losses[i]), members.prior[i]
-        for m in range(len(share)):
-            posterior = weights[i, m] * (before[m] if present else 1.0)
-            weights[i, m] = (1 - share[m]) * posterior + share[m] * prior
-
-
-@kernel
-def charge(
-    members: Members, values: Floats, outcome: float, code: int, quantile: float, paid: Floats
-) -> None:
-    """Write what each member pays for this round to `paid`."""
-    mix(members.weights, values, code, members.sums[0], paid)
-    if code != LINEAR:
-        for m in range(len(paid)):
-            paid[m] = loss_of(code, paid[m], outcome, quantile)

@@ -8,23 +8,17 @@ import numpy as np
 from shiftdash.arrays import Floats, Ints
 from shiftdash.compiled import kernel
 from shiftdash.errors import InputError
+from shiftdash.learners import auto_members
+from shiftdash.learners.auto_form import Form, new_form, tell_apart, update_form
 from shiftdash.learners.auto_judge import Judge, new_judge, review
-from shiftdash.learners.auto_members import (
-    LINEAR,
-    MEMORY,
-    Members,
-    blend,
-    charge,
-    follow,
-    new_members,
-    rate_experts,
-    reweigh,
-)
+from shiftdash.learners.auto_members import LINEAR, Members, Scoring, new_members
 from shiftdash.learners.base import Feedback, Learner, Rounds, Trace, rounds_known
 from shiftdash.learners.checks import read_only
 from shiftdash.learners.losses import LOG, LOSSES, combined_losses
 
-ROUNDING = 1e-12  # losses this close, in proportion, are tied
+# The judge's. Where the loss is curved a spread of members pays less than they do on average, so
+# there is less to gain by picking one.
+LINEAR_BOLDNESS, CURVED_BOLDNESS = 4.0, 0.5
 LEAST_ALPHA = 1e-6  # that is reported, for the sake of log axes
 
 
@@ -37,6 +31,7 @@ class _Table(NamedTuple):
 
 
 class _State(NamedTuple):
+    form: Form
     members: Members
     judge: Judge
     lessons: Ints
@@ -64,13 +59,15 @@ class AutoShare(Learner):
 
     def _start(self, has_forecasts: bool) -> None:
         self._has_forecasts = has_forecasts
-        self._code = LOSSES[self.loss].code if has_forecasts else LOG if self.log_loss else LINEAR
-        members = new_members(self.n_experts, with_blenders=self._code != LINEAR)
-        judge = new_judge(len(members.rate), 4.0 if self._code == LINEAR else 1.0)
-        self._state = _State(members, judge, np.zeros(1, np.int64))
+        code = LOSSES[self.loss].code if has_forecasts else LOG if self.log_loss else LINEAR
+        self._scoring = Scoring(code, self.quantile)
+        members = new_members(self.n_experts, with_blenders=code != LINEAR)
+        n_members = len(members.share)
+        judge = new_judge(n_members, LINEAR_BOLDNESS if code == LINEAR else CURVED_BOLDNESS)
+        self._state = _State(new_form(self.n_experts), members, judge, np.zeros(1, np.int64))
         # A ring of the rounds whose outcome is not yet known, and of what the members paid.
         self._waiting = _Table(*np.empty((2, 0, self.n_experts)), np.empty(0))
-        self._paid = np.empty((0, len(members.rate)))
+        self._paid = np.empty((0, n_members))
 
     def _weights_among(self, row: Floats) -> Floats:
         weights = np.empty(self.n_experts)
@@ -88,7 +85,7 @@ class AutoShare(Learner):
         known = rounds_known(self.rounds + np.arange(length + 1), self.delay, self.batch)
         weights, favoured = np.empty(rounds.losses.shape), np.empty((2, length))
         _play_rounds(
-            self._state, self._waiting, self._paid, table, self._code, self.quantile,
+            self._state, self._waiting, self._paid, table, self._scoring,
             self.rounds, known, weights, favoured,
         )  # fmt: skip
         alpha = np.maximum(favoured[0] * (1 - 1 / self.n_experts), LEAST_ALPHA)
@@ -126,46 +123,39 @@ def _play_rounds(
     waiting: _Table,
     paid: Floats,
     table: _Table,
-    code: int,
-    quantile: float,
+    scoring: Scoring,
     start: int,
     known: Ints,
     weights: Floats,
     favoured: Floats,
 ) -> None:
-    members, judge, lessons = state
+    form, members, judge, lessons = state
     for t in range(len(weights)):
         slot = (start + t) % len(paid)
         _combine(members.weights, judge.trust, table.values[t], weights[t])
-        charge(members, table.values[t], table.outcome[t], code, quantile, paid[slot])
         waiting.outcome[slot] = table.outcome[t]
         for i in range(weights.shape[1]):
             waiting.losses[slot, i] = table.losses[t, i]
             waiting.values[slot, i] = table.values[t, i]
+        auto_members.charge(members, waiting.values[slot], table.outcome[t], scoring, paid[slot])
 
         for revealed in range(known[t], known[t + 1]):
             slot = revealed % len(paid)
-            losses = waiting.losses[slot]
-            least, most = math.inf, -math.inf
-            for loss in losses:
-                if not math.isnan(loss):
-                    least, most = min(least, loss), max(most, loss)
-            if not most - least > ROUNDING * abs(least):
-                continue
-            lessons[0] += 1
-            pace = 1 / min(lessons[0], MEMORY)
-            scale = rate_experts(members, losses, least, pace)
-            follow(members, losses, least, scale)
-            blend(
-                members, losses, waiting.values[slot], waiting.outcome[slot], code, quantile, pace
-            )
-            reweigh(members, losses)
-            review(judge, paid[slot], scale, lessons[0])
+            if tell_apart(waiting.losses[slot], form.excess):
+                lessons[0] += 1
+                scale = update_form(form, lessons[0])
+                auto_members.follow(members, form.excess, scale)
+                if scoring.code != LINEAR:
+                    values, outcome = waiting.values[slot], waiting.outcome[slot]
+                    auto_members.measure_blenders(members, waiting.losses[slot], lessons[0])
+                    auto_members.blend(members, values, outcome, scoring, form.excess, scale)
+                auto_members.reweigh(members, form.excess, form.prior)
+                review(judge, paid[slot], scale, lessons[0])
 
         share = log_eta = 0.0
         for m in range(len(judge.trust)):
             share += judge.trust[m] * members.share[m]
-            log_eta += judge.trust[m] * math.log(members.eta[m])
+            log_eta += judge.trust[m] * members.log_eta[m]
         favoured[0, t], favoured[1, t] = share, math.exp(log_eta)
 
 
