@@ -40,7 +40,7 @@ def test_the_plain_summary_says_how_the_file_was_read(table, capsys):
 
 
 def test_a_simulated_file_holds_the_simulation(table):
-    written = pd.read_csv(table, index_col="round", float_precision="round_trip")
+    written = pd.read_csv(table, index_col="round", engine="pyarrow")
     assert np.array_equal(written, sd.simulate(rounds=120, seed=3).values)
 
 

@@ -69,7 +69,7 @@ def _stacked(stack: list[panels.Panel], timeline: Timeline) -> Figure:
         margin={"l": _MARGIN, "r": 18, "t": 28, "b": 24},
         hovermode="x unified",
         hoversubplots="single",
-        legend={"orientation": "h", "xref": "container", "x": 0, "y": 1.005, "yanchor": "bottom"}
+        legend={"orientation": "h", "x": 0, "y": 1.005, "yanchor": "bottom"}
         | {"traceorder": "normal", "font": {"size": 12}},
     )
 

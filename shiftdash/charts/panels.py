@@ -2,6 +2,7 @@
 
 A series' `meta` speaks to the browser. "ink" is drawn in the theme's text colour. An axis is fitted
 to the "fit" series in view, and stretched only a little for "spill" ones, which would flatten them.
+A "bound" is fitted when the whole run is in view, and spills under a zoom.
 """
 
 from dataclasses import dataclass, field
@@ -76,10 +77,10 @@ def forecasts(tracking: Tracking, cast: Cast, timeline: Timeline) -> Panel:
         own["line"]["width"] = 0.8
         series.append(own | {"opacity": 0.55, "showlegend": False})
     series += [
-        timeline.curve("Outcome", table.outcome, NEUTRAL, meta="ink fit"),
+        timeline.curve("Outcome", table.outcome, NEUTRAL, meta="ink fit", showlegend=False),
         timeline.curve("Auto", combined, LEARNER_COLORS["auto"], meta="fit", **_with("auto")),
     ]
-    return Panel("<b>Forecasts</b><br>and outcome", 1.5, series)
+    return Panel("<b>Outcome</b><br>with the<br>forecasts", 1.5, series)
 
 
 def alpha(tracking: Tracking, picture: PosteriorPicture, timeline: Timeline) -> Panel:
@@ -96,7 +97,13 @@ def alpha(tracking: Tracking, picture: PosteriorPicture, timeline: Timeline) -> 
     last_in_legend = {"meta": "ink", "legendrank": 2000}
     levels = [
         ("Fixed alpha", tracking.settings.alpha, LEARNER_COLORS["fixed"], "solid", _with("fixed")),
-        ("Best path's rate", tracking.hindsight_alpha, NEUTRAL, "dash", last_in_legend),
+        (
+            "Best path's rate",
+            tracking.hindsight_alpha,
+            NEUTRAL,
+            "dash",
+            last_in_legend | {"showlegend": False},
+        ),
         ("True alpha", tracking.table.true_alpha, NEUTRAL, "dot", last_in_legend),
     ]
     series += [
@@ -107,7 +114,7 @@ def alpha(tracking: Tracking, picture: PosteriorPicture, timeline: Timeline) -> 
     log_axis = {"type": "log", "range": [float(np.log10(floor)), 0], "dtick": 1}
     if floor < 1e-5:
         log_axis["dtick"] = 2
-    return Panel("<b>Alpha</b><br>switching<br>rate", 1.4, series, log_axis)
+    return Panel("<b>Alpha</b><br>dashed: the<br>best path's", 1.4, series, log_axis)
 
 
 def regret(tracking: Tracking, timeline: Timeline) -> Panel:
@@ -123,7 +130,7 @@ def regret(tracking: Tracking, timeline: Timeline) -> Panel:
         if bound is not None:
             finite = np.where(np.isfinite(bound), bound, np.nan)
             label = f"{LEARNERS[name]}, bound"
-            more |= _with(name) | {"meta": "spill"}
+            more |= _with(name) | {"meta": "spill" if name == "hedge" else "bound"}
             series.append(line(label, timeline.at(rows), finite, color, "dash", **more))
     average = tracking.regret(tracking.rounds.average)
     series.append(
@@ -133,7 +140,7 @@ def regret(tracking: Tracking, timeline: Timeline) -> Panel:
         more = {"dash": _OVERLAY_DASHES[number % len(_OVERLAY_DASHES)], "meta": "fit"}
         curve = tracking.regret(record.paid)
         series.append(timeline.curve(f"Alpha {other:g}", curve, LEARNER_COLORS["fixed"], **more))
-    bounds = "<br>bounds<br>dashed" if tracking.settings.immediate else ""
+    bounds = "<br>dashed:<br>the bounds" if tracking.settings.immediate else ""
     return Panel(f"<b>Regret</b>{bounds}", 1.9, series)
 
 

@@ -52,8 +52,8 @@ def favoured_settings(tracking: Tracking) -> Figure:
             timeline.curve("Tuned alpha", tracking.alpha_means, tuned, yaxis="y2"),
         ],
         xaxis=timeline.axis(anchor="y2"),
-        yaxis=axis("eta", type="log", dtick=1, domain=[0.54, 1]),
-        yaxis2=axis("alpha", type="log", dtick=1, domain=[0, 0.46]),
+        yaxis=axis("eta", type="log", nticks=4, domain=[0.54, 1]),
+        yaxis2=axis("alpha", type="log", nticks=4, domain=[0, 0.46]),
     )
 
 

@@ -48,7 +48,7 @@ def axis(title: str = "", **more: Any) -> dict[str, Any]:
         "gridcolor": GRID,
         "zeroline": False,
         "automargin": True,
-        "exponentformat": "power",
+        "exponentformat": "e",
         **more,
     }
 

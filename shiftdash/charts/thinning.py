@@ -11,7 +11,7 @@ import numpy as np
 from shiftdash.arrays import Floats, Ints
 from shiftdash.compiled import kernel
 
-SPIKE = 0.1  # a rise in weight within one bucket that must stay visible
+SPIKE = 0.1  # a rise in weight within one bucket that is worth a point
 
 
 @dataclass(frozen=True)
@@ -46,15 +46,17 @@ class View:
         return self._rows(3, lambda edges: _extremes(column, edges).ravel())
 
     def peaks(self, weights: Floats) -> Ints:
-        """Rounds that keep every expert's rises, for a stack that shares one set of rounds."""
+        """Rounds that keep the experts' largest rises, for a stack that shares one set of them."""
         weights = np.ascontiguousarray(weights)
         experts = np.arange(weights.shape[1])
 
         def choose(edges: Ints) -> Ints:
             highest = _extremes(weights, edges)[1]
-            return np.asarray(highest[weights[highest, experts] > weights[edges[:-1]] + SPIKE])
+            rises = (weights[highest, experts] - weights[edges[:-1]]).ravel()
+            largest = np.argsort(-rises)[: 2 * len(edges)]
+            return np.asarray(highest.ravel()[largest[rises[largest] > SPIKE]])
 
-        return self._rows(1 + len(experts), choose)
+        return self._rows(3, choose)
 
     def changes(self, sequence: Ints) -> Ints:
         """Rounds at which a sequence changes: all of them, or the first two in each bucket."""

@@ -34,6 +34,11 @@ def formulas(tracking: Tracking) -> None:
         st.markdown("**Auto** tunes eta as well, on the loss that you pay.")
         st.latex(r"w_i = \sum_m q_m \, w_i^{(m)}")
         st.caption(AUTO_NOTE)
+    st.caption(
+        r"The bounds are proved for the mix loss, $-\ln(\sum_i w_i e^{-\eta \ell_i}) / \eta$, "
+        "which only a mixture of probabilities can really pay. For any other loss, the gap "
+        "between the weighted loss and the mix loss is added."
+    )
     if not tracking.rounds.complete:
         st.caption(
             "An absent expert's weight goes to those present for that round. It is charged the "

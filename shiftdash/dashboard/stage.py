@@ -26,7 +26,7 @@ def stage(job: Job | None, first: Tracking | None, problem: str, choices: Choice
     reports = st.session_state.get("player") or {}
     live = job is not None and job.source.feed.live
     tracking = first
-    if job is not None and live and reports.get("pull"):
+    if job is not None and live:
         tracking = _newest(job, first, problem)
     data: dict[str, Any] = {"live": live, "news": "", "tick": time.time() if live else 0}
     with st.container(key="status"):

@@ -46,13 +46,13 @@ def verdict(tracking: Tracking) -> Verdict:
     partly = f", on its {count(shared, 'round')}" if shared < rounds.n_played else ""
     sentence = (
         f"{_OPENINGS[over_average, over_best]}: Auto was {against_average} the plain average and "
-        f"{against_best} the best single expert in hindsight ({best_name}{partly})."
+        f"{against_best} the best single expert ({best_name}{partly})."
     )
     scores = [
         Headline(f"Auto, {tracking.measure.score_name}", score(rounds, auto.loss)),
         Headline("Plain average", score(rounds, average.loss), "Equal weights in every round"),
         Headline(
-            f"Best single expert{partly}",
+            f"Best expert in hindsight{partly}",
             score(rounds, best.loss),
             tracking.table.experts[rounds.best_expert],
         ),
@@ -88,6 +88,8 @@ def _next_weights(tracking: Tracking) -> Headline:
     order = np.argsort(-weights, kind="stable")
     top = [expert for expert in order[:3] if weights[expert] >= 0.005] or [order[0]]
     value = " · ".join(f"{names[expert]} {weights[expert]:.0%}" for expert in top)
+    if (rest := 1 - weights[top].sum()) >= 0.005:
+        value += f" · others {rest:.0%}"
     whole = [f"{tracking.table.experts[expert]}: {weights[expert]:.4f}" for expert in order[:20]]
     label = "Auto's weights for the next round"
     if np.isnan(tracking.table.values[-1, top]).any():

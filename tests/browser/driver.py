@@ -13,7 +13,7 @@ from contextlib import contextmanager
 from playwright.sync_api import expect, sync_playwright
 
 SHIFTDASH = [sys.executable, "-m", "shiftdash"]
-PATIENCE = 90  # seconds; the first start compiles
+PATIENCE = 60  # seconds; the first start compiles
 expect.set_options(timeout=PATIENCE * 1000)
 
 
@@ -118,7 +118,10 @@ class Tab:
         box.press("Enter")
 
     def select(self, label, option):
-        self.page.get_by_role("combobox", name=label).click()
+        box = self.page.get_by_role("combobox", name=label)
+        box.click()
+        box.press("ControlOrMeta+a")
+        box.press_sequentially(option)
         self.page.get_by_role("option", name=option, exact=True).click()
 
     def upload(self, *paths):

@@ -1,3 +1,4 @@
+import re
 import subprocess
 
 import pandas as pd
@@ -82,4 +83,4 @@ def test_a_click_makes_an_expert_best_and_the_weights_follow(demo, visit):
     tab.page.wait_for_function("+document.querySelector('.sd-player').dataset.round > 60")
     tab.pick("D")
     expect(tab.player.get_by_role("status")).to_contain_text("D took over from A")
-    expect(tab.page.locator(".sd-headlines b").last).to_contain_text("D 9")
+    expect(tab.page.locator(".sd-headlines b").last).to_contain_text(re.compile(r"D (9\d|100)%"))

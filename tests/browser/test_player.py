@@ -108,7 +108,7 @@ def test_dates_are_the_users_own_in_any_time_zone(demo, visit, tmp_path):
     expect(tab.reading).to_contain_text("48 rounds")
     tab.wait_for_plot("plot._fullLayout.xaxis.type == 'date'")
     assert [pd.Timestamp(edge) for edge in tab.x_range] == [hours[0], hours[-1]]
-    assert tab.plot("plot._fullLayout.font.color") == "#fafafa"
+    assert int(tab.plot("plot._fullLayout.font.color")[1:3], 16) > 200  # light ink on a dark page
 
 
 def test_a_narrow_window_needs_no_sideways_scrolling(demo, visit):

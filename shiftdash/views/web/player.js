@@ -112,6 +112,7 @@ class Player {
   }
 
   async draw() {
+    await this.dragging;
     const { data, layout } = this.scene.figure;
     const x = numeric(this.scene.frames.x);
     const [first, last] = [x[indexAt(this.scene.frames.rounds, this.scene.start)], x.at(-1)];
@@ -139,7 +140,8 @@ class Player {
     const drawn = new Map(this.plot.data?.map(({ uid, visible }) => [uid, visible]));
     const extents = {};
     for (const { meta, uid, visible, x, y, yaxis } of data) {
-      const role = meta?.match(/fit|spill/)?.[0];
+      const bound = this.zoom ? "spill" : "fit";
+      const role = meta === "bound" ? bound : meta?.match(/fit|spill/)?.[0];
       if (!role || (drawn.get(uid) ?? visible) === "legendonly") continue;
       const [from, to] = this.range.map((edge) => indexAt(numeric(x), edge));
       const values = y.slice(from, to + 2).filter(Number.isFinite);
