@@ -46,7 +46,8 @@ class AlphaRecord:
         if 2 * step <= self.stride or max_points < 4:
             return np.arange(stop - 1, start - 1, -step)[::-1].copy()
         step = math.ceil((stop - start) / (max_points - 1) / self.stride) * self.stride
-        return np.append(np.arange((start // step + 1) * step, stop, step), stop) - 1
+        first = (start // step + 1) * step - 1
+        return np.array([*range(first, stop - 1, step), stop - 1], np.int64)
 
     def snapshots(self, rounds: Ints, history: Floats) -> list[Snapshot]:
         """The posterior after each of these ascending rounds."""

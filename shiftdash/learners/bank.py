@@ -13,14 +13,16 @@ from shiftdash.learners.updates import shared
 LEAST_TOTAL, GREATEST_TOTAL = 1e-200, 1e200
 
 # The rows of `Bank.state`. One array keeps the kernels quick to compile and to call.
-ALPHA, PRIOR, TOTAL, EXPONENT, UNIT, LOG_THREAT, THREAT = range(7)
+N_FIELDS = 7
+ALPHA, PRIOR, TOTAL, EXPONENT, UNIT, LOG_THREAT, THREAT = range(N_FIELDS)
 
 
 class Bank(NamedTuple):
     """A column for each node, so that the inner loops vectorise.
 
     A node's evidence, as a multiple of the whole learner's, is TOTAL * exp(EXPONENT), and its
-    posterior mass is TOTAL * UNIT. TOTAL * THREAT is its evidence times exp(LOG_THREAT).
+    posterior mass is TOTAL * UNIT. TOTAL * THREAT is its evidence times exp(LOG_THREAT), by
+    which `SleepingBank` watches the nodes that sleep.
     """
 
     nodes: Ints
@@ -32,7 +34,8 @@ class Bank(NamedTuple):
 
     @classmethod
     def start(cls, n_experts: int, alphas: Floats, masses: Floats) -> "Bank":
-        state = np.zeros((7, len(alphas)))
+        state = np.zeros((N_FIELDS, len(alphas)))
+        state[LOG_THREAT] = -np.inf
         state[ALPHA], state[PRIOR], state[TOTAL], state[UNIT] = alphas, masses, 1, masses
         return cls(np.arange(len(alphas)), np.full((n_experts, len(alphas)), 1 / n_experts), state)
 

@@ -13,7 +13,7 @@ from shiftdash.learners.losses import combined_losses
 from shiftdash.learners.scoring import Likelihoods, score
 
 # Several passes go over each chunk of a table, so it should fit in the processor's cache.
-CHUNK_CELLS = 2**15
+CHUNK_CELLS = 2**16
 
 
 def chunks(rounds: int, width: int) -> Iterator[slice]:

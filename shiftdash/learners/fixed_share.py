@@ -71,12 +71,14 @@ class FixedShare(ConstantRateLearner):
 
 @kernel
 def _learn(weights: Floats, likelihoods: Floats, alpha: float, before: Floats) -> None:
+    # Where alpha is nearly 1, rounding could take a weight below what the update guarantees.
+    floor = min(1 - alpha, alpha / (len(weights) - 1))
     for t in range(len(likelihoods)):
         factor = boost(weights, likelihoods, t)
         for i in range(len(weights)):
             weight = before[t, i] = weights[i]
-            own = weight * ratio(likelihoods[t, i], factor)
-            weights[i] = shared(own, 1.0, alpha, len(weights)) if factor == factor else weight
+            updated = shared(weight * ratio(likelihoods[t, i], factor), 1.0, alpha, len(weights))
+            weights[i] = (updated if updated > floor else floor) if factor == factor else weight
 
 
 @kernel

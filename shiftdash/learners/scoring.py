@@ -19,6 +19,8 @@ LEAST_SPREAD = 3e-8
 GREATEST_PENALTY = 1e290
 # A smaller sum may have lost terms to underflow.
 LEAST_EVIDENCE = 1e-280
+# Below this exp underflows, and is slow.
+LEAST_LOG = -707.0
 
 
 class Likelihoods(NamedTuple):
@@ -64,9 +66,9 @@ def score(weights: Floats, likelihoods: Likelihoods, in_logs: bool) -> tuple[Flo
     if in_logs:
         logs = np.empty(weights.shape)
         _shift_logs(weights, losses, logs)
-        np.exp(logs, out=weights)
+        np.exp(weights, out=weights)
     weighted, evidence = np.empty(len(losses)), np.empty(len(losses))
-    _renormalise(weights, losses, likelihoods.values, weighted, evidence)
+    _renormalise(weights, losses, likelihoods.values, not in_logs, weighted, evidence)
     with np.errstate(divide="ignore"):
         log_evidence = np.log(evidence)
     if in_logs and len(faint := np.flatnonzero(evidence < LEAST_EVIDENCE)):
@@ -84,7 +86,10 @@ def _exact_log_evidence(logs: Floats, losses: Floats, eta: float) -> Floats:
 
 @kernel
 def _shift_logs(standing: Floats, losses: Floats, shifted: Floats) -> None:
-    """Put the heaviest present at 0 and the absent at -inf. If all are absent, none counts so."""
+    """Put the heaviest present at 0, and the absent at -inf unless everyone is.
+
+    `standing` gets the same with NaN below `LEAST_LOG`, which `_renormalise` reads as weight 0.
+    """
     for t in range(len(losses)):
         heaviest = heaviest_present = -math.inf
         for i in range(losses.shape[1]):
@@ -95,24 +100,41 @@ def _shift_logs(standing: Floats, losses: Floats, shifted: Floats) -> None:
         is_empty = heaviest_present == -math.inf
         for i in range(losses.shape[1]):
             log = standing[t, i] - (heaviest if is_empty else heaviest_present)
-            shifted[t, i] = log if is_empty | (losses[t, i] == losses[t, i]) else -math.inf
+            log = log if is_empty | (losses[t, i] == losses[t, i]) else -math.inf
+            shifted[t, i], standing[t, i] = log, log if log > LEAST_LOG else math.nan
 
 
 @kernel
 def _renormalise(
-    weights: Floats, losses: Floats, likelihoods: Floats, weighted: Floats, evidence: Floats
+    weights: Floats,
+    losses: Floats,
+    likelihoods: Floats,
+    sums_to_one: bool,
+    weighted: Floats,
+    evidence: Floats,
 ) -> None:
     for t in range(len(losses)):
-        total = present = paid = likely = 0.0
+        if sums_to_one:
+            paid = likely = 0.0
+            for i in range(losses.shape[1]):
+                paid += weights[t, i] * losses[t, i]
+                likely += weights[t, i] * likelihoods[t, i]
+            weighted[t], evidence[t] = paid, likely
+            if paid == paid:
+                continue
+        present = paid = likely = 0.0
         for i in range(losses.shape[1]):
             weight, loss, likelihood = weights[t, i], losses[t, i], likelihoods[t, i]
-            total += weight
-            present += weight if loss == loss else 0.0
-            paid += weight * loss if loss == loss else 0.0
-            likely += weight * likelihood if loss == loss else 0.0
+            weight = weight if weight > 0 else 0.0
+            present += weight * (loss == loss)
+            paid += weight * (loss if loss == loss else 0.0)
+            likely += weight * (likelihood if likelihood > 0 else 0.0)
         is_empty = present == 0
-        scale = 1 / (total if is_empty else present)
+        if is_empty:
+            for i in range(losses.shape[1]):
+                present += weights[t, i] if weights[t, i] > 0 else 0.0
+            likely = present
         for i in range(losses.shape[1]):
-            weight = weights[t, i] * scale
-            weights[t, i] = weight if is_empty | (losses[t, i] == losses[t, i]) else 0.0
-        weighted[t], evidence[t] = paid * scale, 1.0 if is_empty else likely * scale
+            is_used = (weights[t, i] > 0) & (is_empty | (losses[t, i] == losses[t, i]))
+            weights[t, i] = weights[t, i] / present if is_used else 0.0
+        weighted[t], evidence[t] = paid / present, likely / present

@@ -16,6 +16,9 @@ from shiftdash.learners.losses import combined_losses
 from shiftdash.learners.scoring import Likelihoods
 from shiftdash.learners.updates import ratio, shared
 
+# Nearer to 1, rounding in the share update could wipe out the leader's weight.
+GREATEST_SWEPT_ALPHA = 1 - 1e-6
+
 
 def sweep_alphas(
     values: ArrayLike,
@@ -52,7 +55,7 @@ def sweep_alphas(
     settings = learner(0)
     rates = np.array([checked_alpha(alpha) for alpha in np.ravel(alphas)])
     rounds = checked_rounds(table, outcome, loss, quantile)
-    is_plain = rates >= LEAST_PLAIN_ALPHA
+    is_plain = (rates >= LEAST_PLAIN_ALPHA) & (rates <= GREATEST_SWEPT_ALPHA)
     totals = np.empty(len(rates))
     totals[is_plain] = _side_by_side(rounds, rates[is_plain], settings, mix)
     totals[~is_plain] = [_alone(rounds, learner(alpha), mix) for alpha in rates[~is_plain]]

@@ -10,7 +10,7 @@ from shiftdash.learners.base import Feedback
 from shiftdash.learners.checks import checked_alpha
 from shiftdash.learners.constant_rate import ConstantRateLearner
 from shiftdash.learners.fixed_share import LEAST_PLAIN_ALPHA, FixedShare
-from shiftdash.learners.scoring import Likelihoods
+from shiftdash.learners.scoring import LEAST_LOG, Likelihoods
 
 
 class UniformMixing(ConstantRateLearner):
@@ -33,7 +33,7 @@ class UniformMixing(ConstantRateLearner):
         """Turn rows of Hedge's log weights into this learner's standing weights, in place."""
         if self.alpha == 0:
             return
-        hedge = np.exp(rows)
+        hedge = np.exp(np.maximum(rows, LEAST_LOG))
         totals = np.einsum("ti->t", hedge)[:, np.newaxis]
         if self._in_logs:
             floor = math.log(self.alpha) - math.log(self.n_experts - 1)

@@ -10,11 +10,17 @@ def boost(standing: Floats, likelihoods: Floats, t: int) -> float:
 
     NaN if nobody is present in round `t`.
     """
+    evidence = 0.0
+    for i in range(len(standing)):
+        evidence += standing[i] * likelihoods[t, i]
+    if evidence == evidence:
+        return 1 / evidence
     present = evidence = 0.0
     for i in range(len(standing)):
+        # Sums of products vectorise, where conditional sums do not.
         weight, likelihood = standing[i], likelihoods[t, i]
-        present += weight if likelihood == likelihood else 0.0
-        evidence += weight * likelihood if likelihood == likelihood else 0.0
+        present += weight * (likelihood == likelihood)
+        evidence += weight * (likelihood if likelihood > 0 else 0.0)
     return present / evidence
 
 
@@ -27,5 +33,5 @@ def ratio(likelihood: float, factor: float) -> float:
 @kernel
 def shared(own: float, total: float, alpha: float, n_experts: int) -> float:
     """The share update of one weight, out of weights that sum to `total`."""
-    others = total - own
-    return (1 - alpha) * own + alpha / (n_experts - 1) * (others if others > 0 else 0.0)
+    share = alpha / (n_experts - 1)
+    return (1 - alpha - share) * own + share * total

@@ -12,6 +12,8 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from shiftdash.errors import CellError, InputError
+from shiftdash.learners import bank, fixed_share, scoring, switch_count, tuned_share
+from shiftdash.learners.auto_share import AutoShare
 from shiftdash.learners.fixed_share import FixedShare
 from shiftdash.learners.losses import LOSSES, forecast_losses
 from shiftdash.learners.switch_count import SwitchCountShare
@@ -27,6 +29,7 @@ LEARNERS = {
     "switch count": partial(SwitchCountShare, eta=2, prior=(0.3, 4)),
     "jeffreys": partial(TunedShare, eta=2, prior="jeffreys"),
     "uniform": partial(TunedShare, eta=2, prior="uniform"),
+    "auto": partial(AutoShare),
 }
 HANDICAPS = [{}, {"delay": 3}, {"batch": 4}, {"delay": 5, "batch": 3}]
 N = 4
@@ -227,6 +230,18 @@ def test_bad_settings_are_named(make, setting):
 def test_one_expert_is_refused(make):
     with pytest.raises(InputError, match="experts"):
         make.func(1, **make.keywords)
+
+
+def test_no_form_of_input_compiles_a_kernel_again():
+    values = switching_table(20, N, absent=0.1)
+    for learner in LEARNERS.values():
+        for form in (values, np.asfortranarray(values), pd.DataFrame(values), values[:1]):
+            learner(N).run(form)
+            learner(N, delay=1).run(form, np.ones(len(form), int))
+        learner(N).update([1] * N, 1)
+    for module in (bank, fixed_share, scoring, switch_count, tuned_share):
+        for name, member in vars(module).items():
+            assert len(getattr(member, "signatures", ())) <= 1, name
 
 
 def test_learners_run_in_threads_at_once(make):

@@ -116,6 +116,12 @@ def test_hedge_predicts_with_experts_whose_weights_underflow():
     assert learner.predict([np.nan, 0, 4]) == pytest.approx(1)
 
 
+@pytest.mark.parametrize("learner", [FixedShare, UniformMixing])
+def test_the_greatest_alpha_leaves_every_weight_above_zero(learner):
+    trace = learner(2, alpha=1 - 2**-53, eta=1e4).run(naive.switching_table(200, n=2))
+    assert (trace.weights > 0).all() and np.isfinite(trace.mix_loss).all()
+
+
 def test_a_vanishing_eta_mixes_like_the_average():
     losses = naive.switching_table(20)
     assert_allclose(FixedShare(4, alpha=0.1, eta=1e-30).run(losses).mix_loss, losses.mean(axis=1))
