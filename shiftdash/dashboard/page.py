@@ -52,8 +52,9 @@ def page(launch: Launch | None = None) -> None:
         with by_source:
             if job and isinstance(job.source.feed, SimulatedFeed):
                 sidebar.leader_buttons(job.source.feed)
-            elif table:
+            elif table and choices["source"] in ("file", "upload"):
                 sidebar.series_pickers(choices, table)
+                sidebar.outcome_picker(choices, table)
         with by_settings:
             sidebar.settings_section(choices, table, live=bool(job and job.source.feed.live))
         try:

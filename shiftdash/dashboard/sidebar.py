@@ -68,6 +68,18 @@ def series_pickers(choices: Choices, table: Table) -> None:
             picker(column, values)
 
 
+def outcome_picker(choices: Choices, table: Table) -> None:
+    """No rule can tell forecasts from losses unless the outcome has a usual name, so this asks."""
+    columns = [column for column in table.reading.columns if column.role in ("expert", "outcome")]
+    if len(columns) > 2 or table.outcome is not None:
+        outcome = next((column.name for column in columns if column.role == "outcome"), "")
+        choices.control(
+            st.selectbox, "cells", outcome, lambda name: {"outcome": name},
+            "The cells are", ["", *(column.name for column in columns)],
+            format_func=lambda name: f"forecasts of {name}" if name else "losses or scores",
+        )  # fmt: skip
+
+
 def settings_section(choices: Choices, table: Table | None, live: bool) -> None:
     _alpha(choices)
     choices.widget(
