@@ -59,13 +59,16 @@ class Cells:
             [reset(setting)] if setting in ("experts", "where") else choose(setting, names),
         )
 
+    def text(self, name: str, row: int) -> str:
+        return str(as_labels(self.columns[name].slice(row, 1))[0])
+
     def fault(self, rows: Ints, name: str, problem: str, fixes: Sequence[Fix] = ()) -> Fault:
         """Blame cells of one column. `problem` follows the cell's text."""
 
         def explain(position: int) -> str:
             row = int(rows[position])
-            cell = self.columns[name][row].cast(pa.string()).as_py()
-            shown = "an empty cell" if not cell else quoted(cell.strip())
+            cell = self.text(name, row)
+            shown = "an empty cell" if not cell else quoted(cell)
             return f"{self.unit} {self.lines[row]}, column {quoted(name)}: {shown} {problem}"
 
         return Fault(self.lines[rows], explain, fixes)

@@ -38,7 +38,7 @@ class TextParser:
         self._multiline = multiline
         self._lines_read = 0
         keys = [str(position) for position in range(len(self.form.headings))]
-        types = [pa.float64() if plain else pa.string() for plain in self.form.plain]
+        types = map(pa.type_for_alias, self.form.types)
         self._options = {
             "read_options": csv.ReadOptions(
                 column_names=keys, use_threads=False, block_size=8 * BLOCK_BYTES
@@ -80,9 +80,11 @@ class TextParser:
                 first_line, count = self._lines_read + 1, count_lines(block)
                 self._lines_read += count
                 self.form.check_size(self._lines_read)
+                if not block:
+                    continue
                 if running or len(block) > BLOCK_BYTES // 2:
                     running.append(pool.submit(self._piece, block, first_line, count))
-                elif block:
+                else:
                     yield self._piece(block, first_line, count)
                 if len(running) > 2 * WORKERS:
                     yield running.popleft().result()
@@ -90,7 +92,7 @@ class TextParser:
 
     def _piece(self, block: bytes, first_line: int, count: int) -> _Piece:
         padded_quote = b'"' in block and f'{self.form.separator} "'.encode() in block
-        comment = not self.form.plain[0] and b"#" in block and b"\n# " in b"\n" + block
+        comment = self.form.types[0] == "string" and b"#" in block and b"\n# " in b"\n" + block
         if not (padded_quote or comment):
             with suppress(pa.ArrowInvalid):
                 table = csv.read_csv(pa.BufferReader(block), **self._options)
@@ -136,9 +138,9 @@ def _concatenate(parts: Sequence[Array]) -> Array:
     """One column from its parts, of which an irregular block gave text."""
     if len(parts) == 1:
         return parts[0]
-    if len({part.type for part in parts}) > 1:
+    if (typed := next((part for part in parts if not is_text(part)), None)) is not None:
         try:
-            parts = [present(p).cast(pa.float64()) if is_text(p) else p for p in parts]
+            parts = [present(p).cast(typed.type) if is_text(p) else p for p in parts]
         except pa.ArrowInvalid:
             parts = [part.cast(pa.string()) for part in parts]
     return pa.chunked_array([chunk for part in parts for chunk in part.chunks], parts[0].type)

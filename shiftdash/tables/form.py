@@ -16,6 +16,7 @@ from shiftdash.tables.vocabulary import EXPERT, is_band
 
 # By preference: a file with any of the others may also have decimal commas, and spaces.
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
+_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d(:\d\d(\.\d{1,6})?)?)?")
 _HEAD_LINES = 120
 _HEAD_BYTES = 1 << 17
 
@@ -25,7 +26,7 @@ class Form:
     separator: str
     headings: tuple[str, ...]
     first_line: int  # of the data
-    plain: tuple[bool, ...]  # the columns that seem to hold nothing but plain numbers
+    types: tuple[str, ...]  # what Arrow can parse each column as, if the rest is like the head
     width: int | None  # columns that seem to be experts, if each line is surely a round
     notes: tuple[str, ...]
 
@@ -122,18 +123,40 @@ def sniff(block: bytes, settings: ReadSettings, *, multiline: bool) -> Form:
 
     full = [row.cells for row in body if len(row.cells) >= len(headings)]
     columns = [[cells[i] for cells in full] for i in range(len(headings))]
-    labels = [settings.names or "", *(name for name, _ in settings.where)]
-    is_label = [name in EXPERT or bool(name and find_name(name, labels)) for name in headings]
-    points = separator != ";" and settings.decimal != "comma"
-    plain = [
-        points and not label and all(is_plain_number(c) or kind_of(c) == "empty" for c in column)
-        for column, label in zip(columns, is_label, strict=True)
-    ]
     has_text = any("text" in map(kind_of, islice(column, 5)) for column in columns)
     varied = [name for name, column in zip(headings, columns, strict=True) if len(set(column)) > 1]
-    width = None if has_text or any(is_label) else wide_width(varied, settings)
-    first_line = header.last_line + 1 if header else body[0].line
-    return Form(separator, tuple(headings), first_line, tuple(plain), width, tuple(notes))
+    return Form(
+        separator,
+        tuple(headings),
+        first_line=header.last_line + 1 if header else body[0].line,
+        types=_types(headings, columns, separator, settings),
+        width=None if has_text or _has_labels(headings, settings) else wide_width(varied, settings),
+        notes=tuple(notes),
+    )
+
+
+def _has_labels(headings: Sequence[str], settings: ReadSettings) -> bool:
+    """Whether one of these columns names experts or series, so that "007" is not 7."""
+    chosen = [settings.names or "", *(name for name, _ in settings.where)]
+    return any(name in EXPERT or (name and find_name(name, chosen)) for name in headings)
+
+
+def _types(
+    headings: Sequence[str], columns: Sequence[list[str]], separator: str, settings: ReadSettings
+) -> tuple[str, ...]:
+    points = separator != ";" and settings.decimal != "comma"
+
+    def type_of(heading: str, cells: list[str]) -> str:
+        if _has_labels([heading], settings):
+            return "string"
+        if all(is_plain_number(cell) or kind_of(cell) == "empty" for cell in cells):
+            return "double" if points else "string"
+        return "timestamp[us]" if all(map(_ISO_DATE.fullmatch, cells)) else "string"
+
+    types = tuple(map(type_of, headings, columns))
+    # A second column of dates may be picked from by `where`, which compares text.
+    is_sole = types.count("timestamp[us]") == 1
+    return tuple(kind if kind == "double" or is_sole else "string" for kind in types)
 
 
 def _is_comment(row: Row, separator: str) -> bool:

@@ -95,7 +95,7 @@ def _describe(records: Records, pairs: Ints, row: int, cells: Cells, plan: Plan)
     assert plan.clock is not None
     earlier = records.lines[np.argmax(pairs == pairs[row])]
     line = records.lines[row]
-    time = cells.columns[plan.clock.name][int(np.searchsorted(cells.lines, line))].cast("string")
+    time = cells.text(plan.clock.name, int(np.searchsorted(cells.lines, line)))
     expert = "" if records.names is None else f" and expert {quoted(records.names[row])}"
     return (
         f"{cells.unit} {line} repeats the time {quoted(time)} in column {quoted(plan.clock.name)}"

@@ -133,7 +133,7 @@ def _matrix(
 
 
 def _text_fault(cells: Cells, name: str, rows: Ints, plan: Plan) -> Fault:
-    if is_number(str(cells.columns[name][int(rows[0])]).strip()):
+    if is_number(cells.text(name, int(rows[0]))):
         problem = f"is not a number with a decimal {plan.decimal or 'point'} (see --decimal)."
         return cells.fault(rows, name, problem, decimal_fixes())
     others = tuple(other for other in plan.values if other != name)

@@ -103,6 +103,8 @@ def _matches(column: Array, wanted: str) -> Bools:
     spellings = {wanted.strip()}
     if is_plain_number(wanted) and not is_text(column):
         spellings.add(pa.scalar(float(wanted)).cast(pa.string()).as_py())
+    if pa.types.is_timestamp(column.type):
+        spellings.add(wanted.removesuffix(" 00:00:00"))
     if column.type == pa.bool_():
         spellings.add(wanted.lower())
     return as_mask(pc.is_in(labels, pa.array(sorted(spellings))))
