@@ -39,7 +39,8 @@ def track(source: Source, **settings: Any) -> "Result":
     """
     chosen = Settings.of(**settings)
     sources = source if isinstance(source, list | tuple) else [source]
-    inputs = [Path(one).absolute() for one in sources if isinstance(one, str | os.PathLike)]
+    paths = [one for one in sources if isinstance(one, str | os.PathLike)]
+    inputs = [Path(os.path.expanduser(path)).absolute() for path in paths]  # noqa: PTH111
     return Result(Tracker().track(read_table(source, chosen), chosen), inputs)
 
 

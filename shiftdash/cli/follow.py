@@ -14,8 +14,8 @@ from shiftdash.cli.stdin import is_stdin, stdin_chunks
 from shiftdash.errors import CellError, InputError, printable
 from shiftdash.learners.base import Learner
 from shiftdash.settings import Settings
-from shiftdash.tables.follow import Follower
-from shiftdash.tables.stream import RowStream
+from shiftdash.tables.streams.follow import Follower
+from shiftdash.tables.streams.stream import RowStream
 from shiftdash.tables.table import Table
 from shiftdash.tracking.measure import Measure
 from shiftdash.tracking.rounds import named

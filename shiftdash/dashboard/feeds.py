@@ -5,8 +5,8 @@ import time
 from collections.abc import Sequence
 
 from shiftdash.settings import Settings
-from shiftdash.tables.follow import Follower
 from shiftdash.tables.live_simulation import LiveSimulation
+from shiftdash.tables.streams.follow import Follower
 from shiftdash.tables.table import Table
 from shiftdash.tracking.tracker import Progress, Tracker
 from shiftdash.tracking.tracking import Tracking

@@ -6,7 +6,7 @@ import streamlit as st
 
 from shiftdash.dashboard.choices import OPTIONS, Choices
 from shiftdash.dashboard.sources import Files
-from shiftdash.options import options_of
+from shiftdash.options import build, options_of
 from shiftdash.tables.reader import column_names
 from shiftdash.tables.settings import ReadSettings
 from shiftdash.tables.table import Table
@@ -20,7 +20,11 @@ _COLUMN_ROLES = {
 
 
 def role_editor(choices: Choices, files: Files, table: Table | None) -> None:
-    columns = [column.name for column in table.reading.columns] if table else column_names(files)
+    columns = (
+        [column.name for column in table.reading.columns]
+        if table
+        else column_names(files, build(ReadSettings, choices.values))
+    )
     with st.container(horizontal=True):
         for role, label in _COLUMN_ROLES.items():
             _column_picker(choices, role, label, columns)

@@ -13,13 +13,13 @@ from shiftdash.dashboard.feeds import Feed, FollowedFeed, SimulatedFeed
 from shiftdash.dashboard.launch import Launch
 from shiftdash.options import build, command_line
 from shiftdash.settings import Settings
-from shiftdash.tables.follow import Follower
 from shiftdash.tables.live_simulation import LiveSimulation
 from shiftdash.tables.reader import Upload, read_table
 from shiftdash.tables.samples import SAMPLES
 from shiftdash.tables.settings import ReadSettings
 from shiftdash.tables.simulation import simulate
 from shiftdash.tables.simulation_settings import SimulationSettings
+from shiftdash.tables.streams.follow import Follower
 
 Files = Sequence[Path] | Sequence[Upload]
 

@@ -7,15 +7,15 @@ import numpy as np
 import pyarrow as pa
 
 from shiftdash.errors import InputError
-from shiftdash.tables.assembly import first_grid, settle
-from shiftdash.tables.cells import Cells
 from shiftdash.tables.faults import BadLines
-from shiftdash.tables.joining import blaming, file_labels, join, part_settings
 from shiftdash.tables.limits import check_cells
+from shiftdash.tables.parsing.cells import Cells
+from shiftdash.tables.parsing.sources import Source, Upload, cells_of, files_of, name_of
+from shiftdash.tables.rows.assembly import first_grid, settle
+from shiftdash.tables.rows.joining import blaming, file_labels, join, part_settings
+from shiftdash.tables.rows.trimming import drop_foot, ends_in_sum
 from shiftdash.tables.settings import ReadSettings
-from shiftdash.tables.sources import Source, Upload, cells_of, files_of, name_of
 from shiftdash.tables.table import Table
-from shiftdash.tables.trimming import drop_foot, ends_in_sum
 
 __all__ = ["Source", "Upload", "column_names", "read_table"]
 

@@ -6,8 +6,9 @@ from functools import lru_cache
 
 @lru_cache(maxsize=8192)
 def _plain(name: str) -> str:
-    """ "Wall time", "wall_time" and "WallTime" are one name."""
-    return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold()))
+    """One spelling for "Wall time", "wall_time" and "WallTime". Other signs keep names apart."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|[_\-./:,#()\[\]'\"]", " ", name)
+    return " ".join(spaced.casefold().split())
 
 
 class Words:

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 import shiftdash as sd
 from tests.browser.driver import Server
 
-HOSTILE = ["<b>bold</b>", "%{x:.1f}", "[x](http://a.example)", "=1+1", "</script><img src=x>"]
+HOSTILE = ["<b>bold</b>", "%{y}", "[x](http://a.example)", "=1+1", "</script><img src=x>"]
 
 
 def losses(rounds=60, columns="abcde"):

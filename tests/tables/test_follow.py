@@ -4,8 +4,9 @@ import time
 import pytest
 
 from shiftdash.errors import InputError
-from shiftdash.tables import follow, limits
-from shiftdash.tables.follow import Follower
+from shiftdash.tables import limits
+from shiftdash.tables.streams import follow
+from shiftdash.tables.streams.follow import Follower
 from tests.tables.reading import NAN, assert_same, assert_values, read
 
 TEXT = "step,a,b\n1,0.1,0.2\n2,0.3,0.4\n"

@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from shiftdash.errors import InputError
-from shiftdash.tables.lines import BLOCK_BYTES
+from shiftdash.tables.parsing.lines import BLOCK_BYTES
 from shiftdash.tables.reader import Upload, column_names
 from tests.tables.reading import (
     NAN,

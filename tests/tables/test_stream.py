@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 
 from shiftdash.errors import InputError
 from shiftdash.tables import limits
-from shiftdash.tables.delimited import TextParser
+from shiftdash.tables.parsing.delimited import TextParser
 from shiftdash.tables.settings import ReadSettings
-from shiftdash.tables.stream import RowStream
+from shiftdash.tables.streams.stream import RowStream
 from tests.tables.reading import NAN, assert_same, assert_values, csv_of, noise, read
 
 ROWS = 45

@@ -13,12 +13,12 @@ from numpy.typing import NDArray
 
 from shiftdash.arrays import Bools, Floats, Ints
 from shiftdash.errors import Fix
-from shiftdash.tables.cells import Array, Cells, as_labels, as_mask
-from shiftdash.tables.clock import Clock, Times
-from shiftdash.tables.delimited import WORKERS
+from shiftdash.tables.columns.clock import Clock, Times
+from shiftdash.tables.columns.plan import Plan
 from shiftdash.tables.faults import Fault
-from shiftdash.tables.numbers import decimal_fixes, is_number, to_numbers
-from shiftdash.tables.plan import Plan
+from shiftdash.tables.parsing.cells import Array, Cells, as_labels, as_mask
+from shiftdash.tables.parsing.delimited import WORKERS
+from shiftdash.tables.parsing.numbers import decimal_fixes, is_number, to_numbers
 from shiftdash.tables.settings import ReadSettings
 
 _SLAB_CELLS = 1 << 17  # copied at a time, to stay in the processor's cache

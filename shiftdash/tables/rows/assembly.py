@@ -9,16 +9,16 @@ import pyarrow.compute as pc
 
 from shiftdash.arrays import Floats
 from shiftdash.errors import InputError
-from shiftdash.tables.cells import Cells, as_labels, as_mask
-from shiftdash.tables.clock import Times
+from shiftdash.tables.columns.clock import Times
+from shiftdash.tables.columns.plan import Plan, make_plan
 from shiftdash.tables.faults import BadLines, TooLittleError, counted, listed, quoted, reset
 from shiftdash.tables.limits import check_table
-from shiftdash.tables.ordering import order, starts_round
-from shiftdash.tables.plan import Plan, make_plan
-from shiftdash.tables.records import Records, extract
+from shiftdash.tables.parsing.cells import Cells, as_labels, as_mask
+from shiftdash.tables.rows.ordering import order, starts_round
+from shiftdash.tables.rows.records import Records, extract
+from shiftdash.tables.rows.trimming import Choices, drop_filler, no_match, select
 from shiftdash.tables.settings import ReadSettings
 from shiftdash.tables.table import Reading, Table
-from shiftdash.tables.trimming import Choices, drop_filler, no_match, select
 
 _TALLIES = {
     "blank": ("empty row", "Skipped {}."),

@@ -8,9 +8,9 @@ from itertools import islice
 
 from shiftdash.errors import InputError
 from shiftdash.tables.faults import TooLittleError, counted, find_name
-from shiftdash.tables.header import Row, find_header, kind_of, usual_width
 from shiftdash.tables.limits import check_source, check_wide
-from shiftdash.tables.numbers import ABSENT, is_plain_number
+from shiftdash.tables.parsing.header import Row, find_header, kind_of, usual_width
+from shiftdash.tables.parsing.numbers import ABSENT, is_plain_number
 from shiftdash.tables.settings import ReadSettings
 from shiftdash.tables.vocabulary import EXPERT, is_band
 

@@ -14,11 +14,11 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from shiftdash.errors import InputError
-from shiftdash.tables.cells import Cells
-from shiftdash.tables.delimited import TextParser, unsplit_quotes
-from shiftdash.tables.frames import array_cells, frame_cells, parquet_cells
 from shiftdash.tables.limits import check_bytes
-from shiftdash.tables.lines import BLOCK_BYTES, LineCutter
+from shiftdash.tables.parsing.cells import Cells
+from shiftdash.tables.parsing.delimited import TextParser, unsplit_quotes
+from shiftdash.tables.parsing.frames import array_cells, frame_cells, parquet_cells
+from shiftdash.tables.parsing.lines import BLOCK_BYTES, LineCutter
 from shiftdash.tables.settings import ReadSettings
 from shiftdash.tables.table import Table
 
@@ -130,7 +130,7 @@ def _text_cells(blocks: Iterator[bytes], settings: ReadSettings, head_only: bool
 
 
 def _sheet_cells(file: IO[bytes], settings: ReadSettings, head_only: bool) -> Cells:
-    from shiftdash.tables.workbooks import sheet_text
+    from shiftdash.tables.parsing.workbooks import sheet_text
 
     blocks, note = sheet_text(file, settings.sheet)
     # Numbers that the sheet stores as such are written with a point, whatever the user sees.

@@ -11,13 +11,13 @@ import pyarrow as pa
 from pyarrow import csv
 
 from shiftdash.arrays import Ints
-from shiftdash.tables.cells import Array, Cells, headed, is_text
 from shiftdash.tables.faults import Fault, counted, quoted
-from shiftdash.tables.form import Form, sniff, split_rows
-from shiftdash.tables.header import kind_of
 from shiftdash.tables.limits import check_ragged
-from shiftdash.tables.lines import BLOCK_BYTES, count_lines
-from shiftdash.tables.numbers import ABSENT, present
+from shiftdash.tables.parsing.cells import Array, Cells, headed, is_text
+from shiftdash.tables.parsing.form import Form, sniff, split_rows
+from shiftdash.tables.parsing.header import kind_of
+from shiftdash.tables.parsing.lines import BLOCK_BYTES, count_lines
+from shiftdash.tables.parsing.numbers import ABSENT, present
 from shiftdash.tables.settings import ReadSettings
 
 WORKERS = min(pa.cpu_count(), 4)

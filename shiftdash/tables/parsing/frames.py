@@ -9,9 +9,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from shiftdash.errors import InputError
-from shiftdash.tables.cells import Array, Cells, headed
-from shiftdash.tables.form import wide_width
 from shiftdash.tables.limits import check_bytes, check_source, check_table, check_wide
+from shiftdash.tables.parsing.cells import Array, Cells, headed
+from shiftdash.tables.parsing.form import wide_width
 from shiftdash.tables.settings import ReadSettings
 
 

@@ -3,19 +3,19 @@
 from collections.abc import Sequence
 
 from shiftdash.errors import InputError
-from shiftdash.tables.assembly import settle
-from shiftdash.tables.clock import Clock
-from shiftdash.tables.delimited import TextParser
+from shiftdash.tables.columns.clock import Clock
 from shiftdash.tables.faults import BadLines, TooLittleError
-from shiftdash.tables.growth import GrowingTable, in_line
-from shiftdash.tables.joining import part_settings
 from shiftdash.tables.limits import LimitError
-from shiftdash.tables.lines import BLOCK_BYTES, LineCutter
-from shiftdash.tables.records import Records
+from shiftdash.tables.parsing.delimited import TextParser
+from shiftdash.tables.parsing.lines import BLOCK_BYTES, LineCutter
+from shiftdash.tables.parsing.sources import packing_of
+from shiftdash.tables.rows.assembly import settle
+from shiftdash.tables.rows.joining import part_settings
+from shiftdash.tables.rows.records import Records
+from shiftdash.tables.rows.trimming import drop_foot
 from shiftdash.tables.settings import ReadSettings
-from shiftdash.tables.sources import packing_of
+from shiftdash.tables.streams.growth import GrowingTable, in_line
 from shiftdash.tables.table import Table
-from shiftdash.tables.trimming import drop_foot
 
 _DEFAULTS = ReadSettings()
 

@@ -9,10 +9,10 @@ import pyarrow.compute as pc
 
 from shiftdash.arrays import Bools, Floats
 from shiftdash.errors import Fix
-from shiftdash.tables.cells import Array, Cells, as_labels, as_mask, factorize, is_text
 from shiftdash.tables.faults import MAX_FIXES, TooLittleError, counted, listed, quoted
-from shiftdash.tables.header import kind_of
-from shiftdash.tables.numbers import is_plain_number
+from shiftdash.tables.parsing.cells import Array, Cells, as_labels, as_mask, factorize, is_text
+from shiftdash.tables.parsing.header import kind_of
+from shiftdash.tables.parsing.numbers import is_plain_number
 from shiftdash.tables.settings import ReadSettings
 from shiftdash.tables.vocabulary import EXPERT, SUMMARY
 

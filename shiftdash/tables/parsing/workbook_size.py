@@ -7,7 +7,7 @@ from typing import IO
 
 from shiftdash.errors import InputError
 from shiftdash.tables.limits import check_bytes, check_sheet
-from shiftdash.tables.lines import BLOCK_BYTES
+from shiftdash.tables.parsing.lines import BLOCK_BYTES
 
 _FILLED_CELL = re.compile(rb' r="([A-Z]{1,7})(\d{1,10})"[^>]{0,200}(?<!/)>')
 _SHARED_TEXT = re.compile(rb' t="s"[^>]{0,200}>\s*<v>(\d{1,10})<')

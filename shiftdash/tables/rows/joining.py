@@ -12,10 +12,10 @@ import numpy as np
 import pandas as pd
 
 from shiftdash.errors import InputError
-from shiftdash.tables.assembly import Grid, too_few_experts
-from shiftdash.tables.cells import distinct_names
 from shiftdash.tables.faults import TooLittleError, counted, find_name, listed, quoted, reset
 from shiftdash.tables.limits import check_table
+from shiftdash.tables.parsing.cells import distinct_names
+from shiftdash.tables.rows.assembly import Grid, too_few_experts
 from shiftdash.tables.settings import ReadSettings
 from shiftdash.tables.table import Column, Reading, Table
 from shiftdash.tables.vocabulary import VALUE

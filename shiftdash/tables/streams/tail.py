@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import IO, Literal
 
 from shiftdash.tables.limits import check_bytes
-from shiftdash.tables.lines import BLOCK_BYTES
+from shiftdash.tables.parsing.lines import BLOCK_BYTES
 
 Restart = Literal["truncated", "replaced", "rewritten"]
 _EDGE_BYTES = 4096

@@ -8,14 +8,14 @@ import pandas as pd
 from shiftdash.arrays import Bools, Ints
 from shiftdash.errors import Fix, InputError
 from shiftdash.tables import vocabulary as words
-from shiftdash.tables.cells import Cells, factorize
-from shiftdash.tables.clock import Times
+from shiftdash.tables.columns.clock import Times
+from shiftdash.tables.columns.plan import Plan
+from shiftdash.tables.columns.profiles import Profile
 from shiftdash.tables.faults import MAX_FIXES, Fault, listed, quoted
-from shiftdash.tables.plan import Plan
-from shiftdash.tables.profiles import Profile
-from shiftdash.tables.records import Records
+from shiftdash.tables.parsing.cells import Cells, factorize
+from shiftdash.tables.rows.records import Records
+from shiftdash.tables.rows.trimming import where_fixes
 from shiftdash.tables.settings import ReadSettings
-from shiftdash.tables.trimming import where_fixes
 
 _AS_GIVEN = Fix("Take each row as a round, in the order given", {"time": ""})
 

@@ -10,8 +10,8 @@ import pyarrow.compute as pc
 
 from shiftdash.arrays import Ints
 from shiftdash.errors import Fix, InputError
-from shiftdash.tables.cells import Array, Cells, as_mask, is_text
 from shiftdash.tables.faults import quoted
+from shiftdash.tables.parsing.cells import Array, Cells, as_mask, is_text
 
 _ABSENT = ["", "NA", "N/A", "N.A.", "#N/A", "#NA", "<NA>", "NaN", "-NaN", "NaT", "Null", "None"]
 _ABSENT += ["Nil", "Missing", "\\N", ".", "..", "-", "--", "?", "\N{EN DASH}", "\N{EM DASH}"]

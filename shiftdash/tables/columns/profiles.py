@@ -9,9 +9,9 @@ import numpy as np
 import pyarrow as pa
 
 from shiftdash.arrays import Floats
-from shiftdash.tables.cells import Array, as_labels, is_text
-from shiftdash.tables.dates import is_date
-from shiftdash.tables.numbers import FLAGS, is_number, present, to_numbers
+from shiftdash.tables.parsing.cells import Array, as_labels, is_text
+from shiftdash.tables.parsing.dates import is_date
+from shiftdash.tables.parsing.numbers import FLAGS, is_number, present, to_numbers
 from shiftdash.tables.vocabulary import EXPERT, LABEL
 
 Kind = Literal["empty", "number", "flag", "date", "text"]

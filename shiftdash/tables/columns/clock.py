@@ -12,8 +12,9 @@ from numpy.typing import NDArray
 
 from shiftdash.arrays import Bools, Floats
 from shiftdash.tables import vocabulary as words
-from shiftdash.tables.cells import Array, Cells, as_labels, is_text
-from shiftdash.tables.dates import (
+from shiftdash.tables.columns.profiles import Profile
+from shiftdash.tables.parsing.cells import Array, Cells, as_labels, is_text
+from shiftdash.tables.parsing.dates import (
     DIGITS,
     date_order,
     from_numbers,
@@ -21,8 +22,7 @@ from shiftdash.tables.dates import (
     number_spelling,
     to_stamps,
 )
-from shiftdash.tables.numbers import to_numbers
-from shiftdash.tables.profiles import Profile
+from shiftdash.tables.parsing.numbers import to_numbers
 from shiftdash.tables.settings import ReadSettings
 
 Times = NDArray[Any]  # whole or real numbers, time stamps, durations, or text as objects

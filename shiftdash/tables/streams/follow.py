@@ -8,13 +8,13 @@ from pathlib import Path
 
 from shiftdash.errors import InputError
 from shiftdash.tables.faults import TooLittleError
-from shiftdash.tables.growth import in_line
-from shiftdash.tables.joining import blaming, file_labels, join
 from shiftdash.tables.limits import LimitError
+from shiftdash.tables.rows.joining import blaming, file_labels, join
 from shiftdash.tables.settings import ReadSettings
-from shiftdash.tables.stream import RowStream
+from shiftdash.tables.streams.growth import in_line
+from shiftdash.tables.streams.stream import RowStream
+from shiftdash.tables.streams.tail import Tail
 from shiftdash.tables.table import Table
-from shiftdash.tables.tail import Tail
 
 QUIET_SECONDS = 0.5
 _NEWS_SECONDS = 60  # for which the status tells of a restart

@@ -6,9 +6,9 @@ import numpy as np
 
 from shiftdash.errors import Fix, InputError
 from shiftdash.tables import vocabulary as words
+from shiftdash.tables.columns.profiles import Profile
+from shiftdash.tables.columns.roles import Roles
 from shiftdash.tables.faults import choose, listed
-from shiftdash.tables.profiles import Profile
-from shiftdash.tables.roles import Roles
 
 _ROWS_TO_SUSPECT, _ROWS_TO_BE_SURE = 4, 20  # that a constant column is no expert
 _COMMON_SHARE = 0.05

@@ -1,9 +1,9 @@
 """The roles handed out so far. A column that has one is no longer free."""
 
 from shiftdash.errors import InputError
-from shiftdash.tables.cells import Cells
+from shiftdash.tables.columns.profiles import Kind, Profile
 from shiftdash.tables.faults import quoted, reset
-from shiftdash.tables.profiles import Kind, Profile
+from shiftdash.tables.parsing.cells import Cells
 from shiftdash.tables.settings import ReadSettings
 from shiftdash.tables.table import Column, Role
 

@@ -14,8 +14,8 @@ from pandas.tseries.api import guess_datetime_format
 
 from shiftdash.arrays import Floats
 from shiftdash.errors import Fix, InputError
-from shiftdash.tables.cells import Array, Cells, as_labels, factorize
 from shiftdash.tables.faults import quoted
+from shiftdash.tables.parsing.cells import Array, Cells, as_labels, factorize
 
 Stamps: TypeAlias = NDArray[np.datetime64]
 

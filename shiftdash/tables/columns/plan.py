@@ -4,22 +4,22 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from shiftdash.errors import InputError
-from shiftdash.tables.cells import Cells, is_text
-from shiftdash.tables.clock import Clock
-from shiftdash.tables.experts import (
+from shiftdash.tables.columns.clock import Clock
+from shiftdash.tables.columns.experts import (
     find_experts,
     find_outcome,
     rule_out_by_name,
     take_chosen_experts,
 )
+from shiftdash.tables.columns.long_layout import find_names, find_values, no_time
+from shiftdash.tables.columns.profiles import Profile
+from shiftdash.tables.columns.roles import Roles
+from shiftdash.tables.columns.time_column import find_clock
 from shiftdash.tables.faults import quoted, reset
-from shiftdash.tables.long_layout import find_names, find_values, no_time
-from shiftdash.tables.numbers import decimal_mark
-from shiftdash.tables.profiles import Profile
-from shiftdash.tables.roles import Roles
+from shiftdash.tables.parsing.cells import Cells, is_text
+from shiftdash.tables.parsing.numbers import decimal_mark
 from shiftdash.tables.settings import ReadSettings
 from shiftdash.tables.table import Column
-from shiftdash.tables.time_column import find_clock
 
 
 @dataclass(frozen=True)

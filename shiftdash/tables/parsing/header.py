@@ -7,9 +7,9 @@ from functools import lru_cache
 from typing import Literal
 
 from shiftdash.errors import Fix, InputError
-from shiftdash.tables.dates import is_date
 from shiftdash.tables.faults import TooLittleError, listed
-from shiftdash.tables.numbers import ABSENT, FLAGS, is_number
+from shiftdash.tables.parsing.dates import is_date
+from shiftdash.tables.parsing.numbers import ABSENT, FLAGS, is_number
 from shiftdash.tables.vocabulary import EXPERT
 
 CellKind = Literal["empty", "value", "text"]

@@ -11,7 +11,7 @@ from python_calamine import CalamineWorkbook, CellError, SheetTypeEnum, SheetVis
 
 from shiftdash.errors import InputError
 from shiftdash.tables.faults import choose, find_name, listed, quoted
-from shiftdash.tables.workbook_size import check_workbook
+from shiftdash.tables.parsing.workbook_size import check_workbook
 
 _BLOCK_CELLS = 100_000
 

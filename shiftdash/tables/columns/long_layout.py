@@ -2,9 +2,9 @@
 
 from shiftdash.errors import Fix, InputError
 from shiftdash.tables import vocabulary as words
-from shiftdash.tables.clock import Clock
+from shiftdash.tables.columns.clock import Clock
+from shiftdash.tables.columns.roles import Roles
 from shiftdash.tables.faults import TooLittleError, choose, listed, quoted
-from shiftdash.tables.roles import Roles
 
 _WIDE = Fix("Each column is an expert", {"names": ""})
 

@@ -7,16 +7,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from shiftdash.arrays import Floats, GrowingArray
-from shiftdash.tables.assembly import Account, Grid, first_grid, only_chosen, to_grid
-from shiftdash.tables.cells import Cells, as_labels, is_text
-from shiftdash.tables.clock import Times
+from shiftdash.tables.columns.clock import Times
+from shiftdash.tables.columns.profiles import Profile
 from shiftdash.tables.limits import check_table
-from shiftdash.tables.ordering import find_repeats, other_outcomes, starts_round
-from shiftdash.tables.profiles import Profile
-from shiftdash.tables.records import Records, extract
+from shiftdash.tables.parsing.cells import Cells, as_labels, is_text
+from shiftdash.tables.rows.assembly import Account, Grid, first_grid, only_chosen, to_grid
+from shiftdash.tables.rows.ordering import find_repeats, other_outcomes, starts_round
+from shiftdash.tables.rows.records import Records, extract
+from shiftdash.tables.rows.trimming import drop_filler, select
 from shiftdash.tables.settings import ReadSettings
 from shiftdash.tables.table import Table
-from shiftdash.tables.trimming import drop_filler, select
 
 # Until there are this many rows, each new one can still change the role of a column.
 _ROWS_TO_SETTLE = 32

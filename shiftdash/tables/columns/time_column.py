@@ -6,11 +6,11 @@ from enum import IntEnum, auto
 import numpy as np
 
 from shiftdash.tables import vocabulary as words
-from shiftdash.tables.cells import Cells
-from shiftdash.tables.clock import Clock, is_time_of_day, make_clock
+from shiftdash.tables.columns.clock import Clock, is_time_of_day, make_clock
+from shiftdash.tables.columns.profiles import Profile
+from shiftdash.tables.columns.roles import Roles
 from shiftdash.tables.faults import quoted
-from shiftdash.tables.profiles import Profile
-from shiftdash.tables.roles import Roles
+from shiftdash.tables.parsing.cells import Cells
 
 
 class _Rank(IntEnum):

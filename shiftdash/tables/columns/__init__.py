@@ -1,0 +1,1 @@
+"""Give each column its role: time, outcome, expert, or none."""

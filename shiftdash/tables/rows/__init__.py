@@ -1,0 +1,1 @@
+"""From cells and their roles to rounds in time order."""

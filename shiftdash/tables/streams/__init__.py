@@ -1,0 +1,1 @@
+"""Read a file or a pipe as it grows, by the same steps as a batch."""
