@@ -63,8 +63,8 @@ def update_form(form: Form, lessons: int) -> float:
         record[i] += (latest - record[i]) / min(lessons, LONG_MEMORY)
         if record[i] != best:
             best, runner_up = min(best, record[i]), min(runner_up, max(best, record[i]))
-    if runner_up < math.inf:  # a perfect record must not take the whole prior
-        best = max(best, runner_up / min(lessons, LONG_MEMORY))
+    if runner_up < math.inf:  # or a perfect record would take the prior, and the scale be 0
+        best = max(best, runner_up / min(lessons, MEMORY))
     best = max(best, TINY)
 
     # Merit is squared in the scale, or each hopeless expert would add as much to it as the best.

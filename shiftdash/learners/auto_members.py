@@ -28,6 +28,10 @@ BLENDER_RATES = (1 / 64, 1 / 16, 1 / 4, 1.0)
 BLENDER_SHARES = (1e-8, 1e-4, 0.01, 0.1, 0.5)
 FOLLOWERS = len(FOLLOWER_RATES) * len(FOLLOWER_SHARES)
 
+# A follower allows that a round may be a fluke, to be learned from only gently. Otherwise one
+# lucky guess would hand a wild expert all the weight of those with a high rate.
+FLUKE_CHANCE, FLUKE_RATE = 1e-5, 1 / 4
+
 # A wild forecast has a wild slope. So a blender's step in a log weight is limited, and it also
 # follows, at a rate that only a hopeless expert feels.
 LONGEST_STEP = 1.0
@@ -41,6 +45,9 @@ class Scoring(NamedTuple):
 
     code: int
     quantile: float
+
+
+AS_LOSSES = Scoring(LINEAR, math.nan)
 
 
 class Members(NamedTuple):
@@ -81,7 +88,7 @@ def charge(
     members: Members, values: Floats, outcome: float, scoring: Scoring, paid: Floats
 ) -> None:
     """Write what each member pays for a round to `paid`."""
-    _mix(members.weights, values, scoring.code == LOG, members.scratch[0], paid)
+    _mix(members.weights, values, scoring, members.scratch[0], paid)
     if scoring.code != LINEAR:
         for m in range(len(paid)):
             paid[m] = loss_of(scoring.code, paid[m], outcome, scoring.quantile)
@@ -95,9 +102,10 @@ def follow(members: Members, excess: Floats, scale: float) -> None:
         members.log_eta[m] = members.log_rate[m] - log_scale
     for i in range(len(excess)):
         factor = math.exp(-FOLLOWER_RATES[0] / scale * excess[i])
+        fluke = FLUKE_CHANCE * math.exp(-FLUKE_RATE / scale * excess[i])
         for rate in range(len(FOLLOWER_RATES)):
             for share in range(len(FOLLOWER_SHARES)):
-                factors[i, rate * len(FOLLOWER_SHARES) + share] = factor
+                factors[i, rate * len(FOLLOWER_SHARES) + share] = factor + fluke
             factor *= factor  # each rate is four times the last
             factor *= factor
 
@@ -106,7 +114,7 @@ def follow(members: Members, excess: Floats, scale: float) -> None:
 def measure_blenders(members: Members, losses: Floats, lessons: int) -> None:
     """Set each blender's eta: its rate over its own recent weighted loss."""
     recent, weighted_loss = members.recent_loss, members.scratch[1]
-    _mix(members.weights, losses, False, members.scratch[0], weighted_loss)
+    _mix(members.weights, losses, AS_LOSSES, members.scratch[0], weighted_loss)
     for m in range(FOLLOWERS, len(recent)):
         recent[m] += (weighted_loss[m] - recent[m]) / min(lessons, MEMORY)
         members.log_eta[m] = members.log_rate[m] - math.log(max(recent[m], TINY))
@@ -118,7 +126,7 @@ def blend(
 ) -> None:
     """Set the blenders' factors."""
     factors, forecast, pull = members.factors, members.scratch[1], members.scratch[2]
-    _mix(members.weights, values, scoring.code == LOG, members.scratch[0], forecast)
+    _mix(members.weights, values, scoring, members.scratch[0], forecast)
     for m in range(FOLLOWERS, len(pull)):
         slope = gradient_of(scoring.code, forecast[m], outcome, scoring.quantile)
         pull[m] = min(max(slope * math.exp(members.log_eta[m]), -HUGE), HUGE)
@@ -151,7 +159,7 @@ def reweigh(members: Members, excess: Floats, prior: Floats) -> None:
 
 
 @kernel
-def _mix(weights: Floats, values: Floats, is_chance: bool, mass: Floats, mixed: Floats) -> None:
+def _mix(weights: Floats, values: Floats, scoring: Scoring, mass: Floats, mixed: Floats) -> None:
     """Write each member's weight on those present to `mass`, and its mean value to `mixed`."""
     for m in range(len(mixed)):
         mass[m] = mixed[m] = 0.0
@@ -163,5 +171,5 @@ def _mix(weights: Floats, values: Floats, is_chance: bool, mass: Floats, mixed: 
                 mixed[m] += weights[i, m] * value
     for m in range(len(mixed)):
         mixed[m] /= mass[m]
-        if is_chance:
+        if scoring.code == LOG:
             mixed[m] = min(max(mixed[m], LEAST_PROBABILITY), GREATEST_PROBABILITY)

@@ -66,8 +66,9 @@ class AutoShare(Learner):
         judge = new_judge(n_members, LINEAR_BOLDNESS if code == LINEAR else CURVED_BOLDNESS)
         self._state = _State(new_form(self.n_experts), members, judge, np.zeros(1, np.int64))
         # A ring of the rounds whose outcome is not yet known, and of what the members paid.
-        self._waiting = _Table(*np.empty((2, 0, self.n_experts)), np.empty(0))
-        self._paid = np.empty((0, n_members))
+        no_rows = np.empty((0, self.n_experts))
+        self._waiting = _Table(no_rows, no_rows, np.empty(0))
+        self._paid: Floats = np.empty((0, n_members))
 
     def _weights_among(self, row: Floats) -> Floats:
         weights = np.empty(self.n_experts)
@@ -88,12 +89,12 @@ class AutoShare(Learner):
             self._state, self._waiting, self._paid, table, self._scoring,
             self.rounds, known, weights, favoured,
         )  # fmt: skip
+        # Some of what is shared comes back, and alpha counts only moves to another expert.
         alpha = np.maximum(favoured[0] * (1 - 1 / self.n_experts), LEAST_ALPHA)
-        weighted_loss = np.nansum(weights * rounds.losses, axis=1)
+        weighted_loss = np.nan_to_num(_weighted_mean(weights, rounds.losses))
         if rounds.forecasts is None or rounds.outcome is None:
             return Trace(weights, weighted_loss, alpha=alpha, eta=favoured[1])
-        forecast = np.nansum(weights * rounds.forecasts, axis=1)
-        forecast[np.isnan(rounds.forecasts).all(axis=1)] = np.nan
+        forecast = _weighted_mean(weights, rounds.forecasts)
         paid = combined_losses(forecast, rounds.outcome, self.loss, self.quantile)
         return Trace(weights, weighted_loss, None, forecast, paid, alpha, favoured[1])
 
@@ -117,6 +118,11 @@ class AutoShare(Learner):
             self._waiting = _Table(*waiting)
 
 
+def _weighted_mean(weights: Floats, values: Floats) -> Floats:
+    """NaN where nobody is present."""
+    return np.asarray(np.einsum("ti,ti->t", weights, np.where(weights > 0, values, 0)))
+
+
 @kernel
 def _play_rounds(
     state: _State,
@@ -129,6 +135,10 @@ def _play_rounds(
     weights: Floats,
     favoured: Floats,
 ) -> None:
+    """Fill `weights`, and `favoured` with the mean share and eta after each round.
+
+    Round `t` here is number `start + t` of the stream, and may use the first `known[t]` rounds.
+    """
     form, members, judge, lessons = state
     for t in range(len(weights)):
         slot = (start + t) % len(paid)
