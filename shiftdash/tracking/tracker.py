@@ -30,7 +30,7 @@ class Tracker:
         self._lock = threading.Lock()
         self._lineage: object = None
         self._rounds: LRUCache[Measure, Rounds] = LRUCache(2)
-        self._runs: LRUCache[Recipe, Record, Run] = LRUCache(12)
+        self._runs: LRUCache[Recipe, Run] = LRUCache(12)
         self._etas: dict[Measure, tuple[int, float]] = {}
         self._last: Tracking | None = None
 
