@@ -1,19 +1,23 @@
 """What a tuned learner remembers, so as to give alpha's posterior after any past round."""
 
 import math
-from bisect import bisect_right
+from collections.abc import Iterator
+from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from shiftdash.arrays import Floats, Ints
+from shiftdash.compiled import kernel
 from shiftdash.learners.alpha_posterior import Snapshot
-from shiftdash.learners.bank import Bank
+from shiftdash.learners.bank import TOTAL, UNIT, Bank, advance
 from shiftdash.learners.quadrature import Grid
 
 CELLS_PER_SNAPSHOT = 2048
 # At this spacing the checkpoints take a quarter of the history's memory.
 ROUNDS_PER_CHECKPOINT_NODE = 4
+ROUNDS_PER_CURVE = 128  # these share the points at which their densities are worked out
 
 
 class _Checkpoint(NamedTuple):
@@ -51,21 +55,40 @@ class AlphaRecord:
 
     def snapshots(self, rounds: Ints, history: Floats) -> list[Snapshot]:
         """The posterior after each of these ascending rounds."""
-        found = []
-        replayed: _Checkpoint | None = None
-        for count in (rounds + 1).tolist():
-            snapshot = self._snapshots.get(count)
-            if snapshot is None:
-                place = bisect_right(self._checkpoints, count, key=lambda each: each.rounds) - 1
-                checkpoint = self._checkpoints[place]
-                if replayed is None or replayed.rounds < checkpoint.rounds:
-                    replayed = checkpoint._replace(bank=checkpoint.bank.copy())
-                replayed.bank.replay(history[replayed.rounds : count])
-                replayed = replayed._replace(rounds=count)
-                snapshot = _snapshot(replayed.grid, replayed.bank)
-            found.append(snapshot)
-        return found
+        counts = rounds + 1
+        noted = takewhile(self._snapshots.__contains__, counts.tolist())
+        stored = [self._snapshots[count] for count in noted]
+        return [*stored, *self._replayed(counts[len(stored) :], history)]
+
+    def _replayed(self, counts: Ints, history: Floats) -> Iterator[Snapshot]:
+        starts = [checkpoint.rounds for checkpoint in self._checkpoints]
+        places = np.searchsorted(starts, counts, side="right") - 1
+        for place in np.unique(places).tolist():
+            start, grid, bank = self._checkpoints[place]
+            bank, own = bank.copy(), counts[places == place]
+            masses = np.empty((len(own), len(bank.nodes)), np.float32)
+            _fill_masses(bank.weights, bank.state, history, start, own, masses)
+            for part in np.array_split(masses, math.ceil(len(own) / ROUNDS_PER_CURVE)):
+                yield Snapshot(grid, bank.nodes, part)
 
 
 def _snapshot(grid: Grid, bank: Bank) -> Snapshot:
-    return Snapshot(grid, bank.nodes, bank.posterior().astype(np.float32))
+    return Snapshot(grid, bank.nodes, bank.posterior().astype(np.float32)[np.newaxis])
+
+
+@kernel
+def _fill_masses(
+    weights: Floats,
+    state: Floats,
+    history: Floats,
+    start: int,
+    counts: Ints,
+    masses: NDArray[np.float32],
+) -> None:
+    """Replay a bank from round `start`, and note its posterior after each count of rounds."""
+    unread = np.empty(len(weights))
+    for row in range(len(counts)):
+        advance(weights, state, history[start : counts[row]], unread)
+        start = counts[row]
+        for j in range(state.shape[1]):
+            masses[row, j] = state[TOTAL, j] * state[UNIT, j]

@@ -49,8 +49,8 @@ class Clock:
         if self.kind == "date":
             times = to_stamps(column, self.spelling) if is_text(column) else _copy(column)
         else:
-            times = _copy(to_numbers(column, decimal)[0])
-            times = from_numbers(times, self.spelling) if self.spelling else times
+            numbers = _copy(to_numbers(column, decimal)[0])
+            times = from_numbers(numbers, self.spelling) if self.spelling else numbers
         if self.parts:
             times = self._refine(times, cells)
         return times, ~np.isfinite(times)
@@ -100,7 +100,7 @@ def make_clock(
     name, column = profile.name, profile.column
     title = None if name in cells.unnamed else name
     parts = {other.name.casefold(): other.name for other in others if _is_part(other)}
-    within_day = {unit: parts[unit] for unit in ("hour", "minute") if unit in parts}
+    within_day: dict[str, str] = {unit: parts[unit] for unit in ("hour", "minute") if unit in parts}
     for other in others:
         if other.name in words.DATE and is_time_of_day(other):
             within_day = {"time": other.name}

@@ -38,7 +38,8 @@ class Plan:
 
 def make_plan(cells: Cells, settings: ReadSettings, *, alone: bool) -> Plan:
     roles = Roles(cells, settings, alone=alone)
-    time, outcome, names, values = map(roles.chosen, ("time", "outcome", "names", "values"))
+    time, outcome = roles.chosen("time"), roles.chosen("outcome")
+    names, values = roles.chosen("names"), roles.chosen("values")
     for wanted, value in settings.where:
         if (name := cells.named(wanted, "where")) not in roles.given:
             roles.give(name, "filter", f"only rows with {quoted(value)}")

@@ -83,7 +83,7 @@ def number_spelling(numbers: Floats) -> str | None:
 def from_numbers(numbers: Floats, spelling: str) -> Stamps:
     if spelling == SERIAL:
         seconds = np.rint(np.where(np.abs(numbers) < 1e6, numbers, np.nan) * 86_400)
-        return np.datetime64("1899-12-30", "us") + seconds.astype("m8[s]")
+        return np.asarray(np.datetime64("1899-12-30", "us") + seconds.astype("m8[s]"))
     codes, distinct = pd.factorize(numbers, use_na_sentinel=False)
     digits = [f"{number:08.0f}" for number in distinct]
     return np.array(pd.to_datetime(digits, format="%Y%m%d", errors="coerce"), "M8[us]")[codes]

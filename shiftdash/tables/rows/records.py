@@ -126,7 +126,7 @@ def _matrix(
             return matrix
         problem = "is infinite. To treat it as absent, use --infinite-absent."
         fixes = [Fix("Treat infinite values as absent", {"infinite_absent": True})]
-        for column in np.flatnonzero(infinite.any(axis=0)):
+        for column in np.flatnonzero(infinite.any(axis=0)).tolist():
             rows = np.flatnonzero(infinite[:, column])
             faults.append(cells.fault(rows, names[column], problem, fixes))
     return matrix

@@ -168,8 +168,9 @@ class Player {
 
   setZoom(zoom) {
     this.zoom = zoom;
+    const fetches = this.onZoom && (this.scene.zoomable || this.live);
+    if (fetches) this.onZoom(zoom && this.roundsInView());
     this.draw();
-    if (this.scene.zoomable || this.live || !zoom) this.onZoom?.(zoom && this.roundsInView());
   }
 
   // The first round in view, and the one past the last.
