@@ -12,31 +12,27 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from shiftdash.arrays import Floats
 from shiftdash.learners.auto_share import AutoShare
 from shiftdash.learners.base import Feedback
 from shiftdash.learners.losses import LOSSES, forecast_losses
 
 
-def scores(path: Path, feedback: Feedback) -> dict[str, float]:
+def scores(path: Path, feedback: Feedback, *, as_losses: bool) -> dict[str, float]:
     """Of Auto, the plain average, and the best single expert in hindsight."""
     table = pd.read_csv(path)
     if "y" not in table or table.isna().to_numpy().any():
         raise SystemExit(f"{path} needs a column named y, and no empty cells.")
     outcome, forecasts = table.pop("y").to_numpy(float), table.to_numpy(float)
-
-    def best_score(columns: Floats) -> float:
-        losses = forecast_losses(columns, outcome, feedback["loss"], feedback["quantile"])
-        mean_loss = float(losses.mean(axis=0).min())
-        return float(np.sqrt(mean_loss)) if feedback["loss"] == "square" else mean_loss
-
-    combined = AutoShare(forecasts.shape[1], **feedback).run(forecasts, outcome).forecast
-    assert combined is not None
-    return {
-        "auto": best_score(combined),
-        "average": best_score(forecasts.mean(axis=1)),
-        "best expert": best_score(forecasts),
-    }
+    auto = AutoShare(forecasts.shape[1], **feedback)
+    losses = forecast_losses(forecasts, outcome, auto.loss, auto.quantile)
+    if as_losses:
+        paid, average = auto.run(losses).weighted_loss, losses.mean(axis=1)
+    else:
+        paid = np.asarray(auto.run(forecasts, outcome).forecast_loss)
+        average = forecast_losses(forecasts.mean(axis=1), outcome, auto.loss, auto.quantile)
+    means = {"auto": paid.mean(), "average": average.mean(), "best expert": losses.mean(0).min()}
+    power = 0.5 if auto.loss == "square" else 1
+    return {name: float(mean**power) for name, mean in means.items()}
 
 
 def report(results: pd.DataFrame) -> str:
@@ -63,13 +59,21 @@ def main() -> None:
     parser.add_argument("--batch", type=int, default=1)
     parser.add_argument("--loss", choices=LOSSES, default="square")
     parser.add_argument("--quantile", type=float, default=0.5)
+    parser.add_argument(
+        "--as-losses",
+        action="store_true",
+        help="show Auto only the experts' losses, and score its weighted loss",
+    )
     args = parser.parse_args()
 
     paths = sorted([*args.folder.glob("*.csv"), *args.folder.glob("*.csv.gz")])
     if not paths:
         parser.error(f"there is no CSV file in {args.folder}")
     feedback = Feedback(delay=args.delay, batch=args.batch, loss=args.loss, quantile=args.quantile)
-    by_table = {path.name.rpartition(".csv")[0]: scores(path, feedback) for path in paths}
+    by_table = {
+        path.name.rpartition(".csv")[0]: scores(path, feedback, as_losses=args.as_losses)
+        for path in paths
+    }
     results = pd.DataFrame(by_table).T
     if args.peer:
         results["peer"] = pd.read_csv(args.peer, index_col=0).min(axis=1)
