@@ -41,10 +41,11 @@ def favoured_settings(tracking: Tracking) -> Figure:
     timeline, trace = Timeline.of(tracking.rounds), tracking.records["auto"].trace
     assert trace.alpha is not None and trace.eta is not None
     auto, ends = LEARNER_COLORS["auto"], timeline.positions[[0, -1]]
-    tuned = LEARNER_COLORS["tuned"]
+    tuned, eta = LEARNER_COLORS["tuned"], trace.eta.copy()
+    eta[: tracking.settings.delay + tracking.settings.batch - 1] = np.nan  # it knows no unit yet
     return figure(
         [
-            timeline.curve("Auto", trace.eta, auto, legendgroup="auto"),
+            timeline.curve("Auto", eta, auto, legendgroup="auto"),
             line("The other learners' eta", ends, np.full(2, tracking.eta), NEUTRAL, "dash"),
             timeline.curve(
                 "Auto", trace.alpha, auto, yaxis="y2", legendgroup="auto", showlegend=False

@@ -33,7 +33,13 @@ def formulas(tracking: Tracking) -> None:
     with auto:
         st.markdown("**Auto** tunes eta as well, on the loss that you pay.")
         st.latex(r"w_i = \sum_m q_m \, w_i^{(m)}")
-        st.caption(AUTO_NOTE)
+        st.caption(
+            "Its members m are 49 Fixed-Share learners with different eta and alpha, and for "
+            "forecasts or log losses 20 more that blend experts. Their weights q come from "
+            "AdaHedge, so with nobody absent and no delay or batch, Auto trails the best member by "
+            "at most a term of order √T, counted afresh after a huge outlier. Nothing is proved "
+            "against the best path, so no bound is drawn."
+        )
     st.caption(
         r"The bounds are proved for the mix loss, $-\ln(\sum_i w_i e^{-\eta \ell_i}) / \eta$, "
         "which only a mixture of probabilities can really pay. For any other loss, the gap "
@@ -44,6 +50,3 @@ def formulas(tracking: Tracking) -> None:
             "An absent expert's weight goes to those present for that round. It is charged the "
             "learner's own mix loss, so its weight stays as it was."
         )
-
-
-AUTO_NOTE = "Members m are Fixed-Share learners on a grid of eta and alpha."

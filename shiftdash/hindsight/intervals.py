@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from shiftdash.arrays import Floats, Ints
+from shiftdash.checks import as_floats
 from shiftdash.compiled import kernel
 from shiftdash.errors import InputError
-from shiftdash.hindsight.matrix import loss_matrix, read_only, summarise_rounds
+from shiftdash.hindsight.matrix import loss_matrix, summarise_rounds
 
 
 @dataclass(frozen=True)
@@ -37,14 +38,14 @@ def worst_interval(mix_loss: ArrayLike, losses: ArrayLike, *, alpha: float, eta:
     """Where Fixed-Share's regret comes closest to its bound; with no bound, where it is largest."""
     matrix = loss_matrix(losses)
     bound_per_round = -math.log1p(-alpha) / eta if _has_floor(matrix.shape[1], alpha) else 0.0
-    return _search(read_only(mix_loss), matrix, alpha, eta, bound_per_round)
+    return _search(as_floats(mix_loss), matrix, alpha, eta, bound_per_round)
 
 
 def largest_regret_interval(
     mix_loss: ArrayLike, losses: ArrayLike, *, alpha: float, eta: float
 ) -> Interval:
     """Where Fixed-Share's regret against one expert is largest."""
-    return _search(read_only(mix_loss), loss_matrix(losses), alpha, eta, 0.0)
+    return _search(as_floats(mix_loss), loss_matrix(losses), alpha, eta, 0.0)
 
 
 def _has_floor(n: int, alpha: float) -> bool:

@@ -6,33 +6,18 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from shiftdash.arrays import Floats, Ints
+from shiftdash.checks import checked_table
 from shiftdash.compiled import kernel
-from shiftdash.errors import CellError, InputError
+from shiftdash.errors import InputError
 
 BLOCK_CELLS = 500_000
 
 
-def read_only(values: ArrayLike) -> Floats:
-    """Numba compiles once for each layout, so give it one. Read-only is the one needing no copy."""
-    view = np.asarray(values, np.float64, order="C").view()
-    view.flags.writeable = False
-    return view
-
-
 def loss_matrix(losses: ArrayLike) -> Floats:
     """(T, n), checked. NaN is an absent expert."""
-    try:
-        matrix = read_only(losses)
-    except (TypeError, ValueError) as error:
-        raise InputError(f"The losses must be a table of numbers: {error}.") from None
-    if matrix.ndim != 2 or matrix.size == 0:
-        raise InputError(
-            "The losses must have a row for each round and a column for each expert, "
-            f"but their shape is {matrix.shape}."
-        )
-    if (infinite := np.isinf(matrix)).any():
-        row, expert = divmod(int(infinite.argmax()), matrix.shape[1])
-        raise CellError(row, expert, "the loss is infinite. Use NaN for an absent expert.")
+    matrix = checked_table(losses)
+    if matrix.size == 0:
+        raise InputError(f"The losses need a round and an expert, not the shape {matrix.shape}.")
     return matrix
 
 

@@ -6,12 +6,12 @@ and the path keeps its expert through it.
 
 import math
 from dataclasses import dataclass
-from numbers import Integral
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from shiftdash.arrays import Floats, Ints
+from shiftdash.checks import checked_count
 from shiftdash.errors import Fix, InputError
 from shiftdash.hindsight.budget import BudgetSearch, count_switches
 from shiftdash.hindsight.matrix import loss_matrix, losses_along, summarise_rounds
@@ -35,7 +35,7 @@ def best_path(losses: ArrayLike, switches: int) -> Path:
     >>> path.experts.tolist(), path.loss, path.switches
     ([0, 0, 1, 1], 1.0, 1)
     """
-    budget = _whole_number("switches", switches)
+    budget = checked_count("switches", switches, 0)
     paths = _Paths(losses)
     over = paths.cheapest(0.0)
     if over.switches <= budget:
@@ -69,7 +69,7 @@ def best_losses(losses: ArrayLike, max_switches: int) -> Floats:
     >>> best_losses([[0, 1], [0, 2], [3, 0], [0, 1]], max_switches=3).tolist()
     [3.0, 1.0, 0.0, 0.0]
     """
-    budget = _whole_number("max_switches", max_switches)
+    budget = checked_count("max_switches", max_switches, 0)
     paths = _Paths(losses)
     useful = min(budget, paths.cheapest(0.0).switches)
     totals = BudgetSearch(paths.losses, paths.summary.lowest).totals(paths.played, useful)
@@ -107,12 +107,6 @@ def _splice(calm: Ints, busy: Ints, spare: int) -> Ints:
         taken[chosen] = True
         spare -= len(chosen) * size
     return np.where(taken[stretch], busy, calm)
-
-
-def _whole_number(name: str, value: object) -> int:
-    if not isinstance(value, Integral) or int(value) < 0:
-        raise InputError(f"{name} is {value!r}; it must be a whole number, 0 or more.")
-    return int(value)
 
 
 @dataclass(frozen=True, eq=False)

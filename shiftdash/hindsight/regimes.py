@@ -6,9 +6,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from shiftdash.arrays import Floats, Ints
+from shiftdash.checks import as_floats
 from shiftdash.compiled import kernel
 from shiftdash.errors import InputError
-from shiftdash.hindsight.matrix import loss_matrix, read_only
+from shiftdash.hindsight.matrix import loss_matrix
 from shiftdash.hindsight.paths import Path
 
 
@@ -44,7 +45,7 @@ def rounds_to_follow(regimes: Regimes, weights: ArrayLike) -> Floats:
 
     Weights that are all equal favour nobody.
     """
-    matrix = read_only(weights)
+    matrix = as_floats(weights)
     rounds, experts = regimes.stop[-1], regimes.expert.max() + 1
     if matrix.ndim != 2 or len(matrix) < rounds or matrix.shape[1] < experts:
         raise InputError(f"Weights of shape {matrix.shape} are not for these regimes' table.")

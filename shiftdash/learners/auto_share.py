@@ -6,6 +6,7 @@ from typing import NamedTuple, Unpack
 import numpy as np
 
 from shiftdash.arrays import Floats, Ints
+from shiftdash.checks import read_only
 from shiftdash.compiled import kernel
 from shiftdash.errors import InputError
 from shiftdash.learners import auto_members
@@ -13,8 +14,8 @@ from shiftdash.learners.auto_form import Form, new_form, tell_apart, update_form
 from shiftdash.learners.auto_judge import Judge, new_judge, review
 from shiftdash.learners.auto_members import LINEAR, Members, Scoring, new_members
 from shiftdash.learners.base import Feedback, Learner, Rounds, Trace, rounds_known
-from shiftdash.learners.checks import read_only
 from shiftdash.learners.losses import LOG, LOSSES, combined_losses
+from shiftdash.learners.scoring import weighted_mean
 
 # The judge's. Where the loss is curved a spread of members pays less than they do on average, so
 # there is less to gain by picking one.
@@ -91,10 +92,10 @@ class AutoShare(Learner):
         )  # fmt: skip
         # Some of what is shared comes back, and alpha counts only moves to another expert.
         alpha = np.maximum(favoured[0] * (1 - 1 / self.n_experts), LEAST_ALPHA)
-        weighted_loss = np.nan_to_num(_weighted_mean(weights, rounds.losses))
+        weighted_loss = np.nan_to_num(weighted_mean(weights, rounds.losses))
         if rounds.forecasts is None or rounds.outcome is None:
             return Trace(weights, weighted_loss, alpha=alpha, eta=favoured[1])
-        forecast = _weighted_mean(weights, rounds.forecasts)
+        forecast = weighted_mean(weights, rounds.forecasts)
         paid = combined_losses(forecast, rounds.outcome, self.loss, self.quantile)
         return Trace(weights, weighted_loss, None, forecast, paid, alpha, favoured[1])
 
@@ -116,11 +117,6 @@ class AutoShare(Learner):
                 np.resize(rows, (size, *rows.shape[1:])) for rows in (*self._waiting, self._paid)
             )
             self._waiting = _Table(*waiting)
-
-
-def _weighted_mean(weights: Floats, values: Floats) -> Floats:
-    """NaN where nobody is present."""
-    return np.asarray(np.einsum("ti,ti->t", weights, np.where(weights > 0, values, 0)))
 
 
 @kernel

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from shiftdash.arrays import Floats, Ints
-from shiftdash.learners.checks import (
+from shiftdash.checks import (
     checked_count,
     checked_outcome,
     checked_row,

@@ -7,10 +7,10 @@ from typing import Unpack
 import numpy as np
 
 from shiftdash.arrays import Floats
+from shiftdash.checks import checked_positive
 from shiftdash.learners.base import Feedback, Learner, Rounds, Trace, rounds_known
-from shiftdash.learners.checks import checked_positive
 from shiftdash.learners.losses import combined_losses
-from shiftdash.learners.scoring import Likelihoods, score
+from shiftdash.learners.scoring import Likelihoods, score, weighted_mean
 
 # Several passes go over each chunk of a table, so it should fit in the processor's cache.
 CHUNK_CELLS = 2**16
@@ -80,7 +80,7 @@ class ConstantRateLearner(Learner):
 
         forecast = paid = None
         if forecasts is not None and outcome is not None:
-            forecast = _combined(weights, forecasts)
+            forecast = weighted_mean(weights, forecasts)
             paid = combined_losses(forecast, outcome, self.loss, self.quantile)
         return Trace(weights, weighted, mix, forecast, paid, alpha if self._tunes_alpha else None)
 
@@ -96,12 +96,3 @@ class ConstantRateLearner(Learner):
         if len(standing):
             score(standing, Likelihoods.of(values * 0, self.eta), self._in_logs)
         return standing
-
-
-def _combined(weights: Floats, forecasts: Floats) -> Floats:
-    combined: Floats = np.einsum("ti,ti->t", weights, forecasts)
-    if len(gaps := np.flatnonzero(np.isnan(combined))):
-        absent = np.isnan(forecasts[gaps])
-        partial = np.einsum("ti,ti->t", weights[gaps], np.where(absent, 0, forecasts[gaps]))
-        combined[gaps] = np.where(absent.all(axis=1), np.nan, partial)
-    return combined

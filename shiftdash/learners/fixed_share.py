@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from shiftdash.arrays import Floats
+from shiftdash.checks import checked_alpha
 from shiftdash.compiled import kernel
 from shiftdash.learners.base import Feedback
-from shiftdash.learners.checks import checked_alpha
 from shiftdash.learners.constant_rate import ConstantRateLearner
 from shiftdash.learners.losses import LOG, LOSSES, PERCENTAGE, loss_of
 from shiftdash.learners.scoring import Likelihoods, fill_log_likelihoods

@@ -12,9 +12,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from shiftdash.arrays import Bools, Floats
+from shiftdash.checks import as_floats, checked_outcome, checked_table, read_only
 from shiftdash.compiled import kernel
 from shiftdash.errors import CellError, InputError
-from shiftdash.learners.checks import as_floats, checked_outcome, checked_table, read_only
 
 SQUARE, ABSOLUTE, PERCENTAGE, PINBALL, LOG = range(5)
 

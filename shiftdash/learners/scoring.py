@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from shiftdash.arrays import Floats
+from shiftdash.checks import read_only
 from shiftdash.compiled import kernel
-from shiftdash.learners.checks import read_only
 
 # Under this eta * range the mix loss is the weighted loss, and its logarithm is rounding noise.
 LEAST_SPREAD = 3e-8
@@ -74,6 +74,16 @@ def score(weights: Floats, likelihoods: Likelihoods, in_logs: bool) -> tuple[Flo
     if in_logs and len(faint := np.flatnonzero(evidence < LEAST_EVIDENCE)):
         log_evidence[faint] = _exact_log_evidence(logs[faint], losses[faint], likelihoods.eta)
     return weighted, likelihoods.mix_loss(log_evidence, weighted)
+
+
+def weighted_mean(weights: Floats, values: Floats) -> Floats:
+    """(T,): over the experts present, and NaN where nobody is."""
+    means: Floats = np.einsum("ti,ti->t", weights, values)
+    if len(gaps := np.flatnonzero(np.isnan(means))):
+        absent = np.isnan(values[gaps])
+        partial = np.einsum("ti,ti->t", weights[gaps], np.where(absent, 0, values[gaps]))
+        means[gaps] = np.where(absent.all(axis=1), np.nan, partial)
+    return means
 
 
 def _exact_log_evidence(logs: Floats, losses: Floats, eta: float) -> Floats:

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from shiftdash.arrays import Floats, Ints
+from shiftdash.checks import checked_alpha, checked_table, read_only
 from shiftdash.compiled import kernel
 from shiftdash.learners.base import Rounds, checked_rounds, rounds_known
-from shiftdash.learners.checks import checked_alpha, checked_table, read_only
 from shiftdash.learners.constant_rate import chunks
 from shiftdash.learners.fixed_share import LEAST_PLAIN_ALPHA, FixedShare
 from shiftdash.learners.losses import combined_losses

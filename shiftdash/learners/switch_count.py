@@ -6,10 +6,10 @@ from typing import Unpack
 import numpy as np
 
 from shiftdash.arrays import Floats, GrowingArray
+from shiftdash.checks import checked_positive
 from shiftdash.compiled import kernel
 from shiftdash.errors import InputError
 from shiftdash.learners.base import Feedback
-from shiftdash.learners.checks import checked_positive
 from shiftdash.learners.constant_rate import ConstantRateLearner
 from shiftdash.learners.quadrature import PRIORS
 from shiftdash.learners.scoring import Likelihoods

@@ -6,13 +6,13 @@ from typing import Unpack
 import numpy as np
 
 from shiftdash.arrays import Floats, GrowingArray
+from shiftdash.checks import checked_count
 from shiftdash.compiled import kernel
 from shiftdash.errors import InputError
 from shiftdash.learners.alpha_posterior import AlphaPosteriors
 from shiftdash.learners.alpha_record import AlphaRecord
 from shiftdash.learners.bank import ALPHA, THREAT, TOTAL, UNIT, advance
 from shiftdash.learners.base import Feedback, Rounds, Trace
-from shiftdash.learners.checks import checked_count
 from shiftdash.learners.constant_rate import ConstantRateLearner
 from shiftdash.learners.quadrature import PRIORS
 from shiftdash.learners.scoring import Likelihoods

@@ -6,8 +6,8 @@ from typing import Unpack
 import numpy as np
 
 from shiftdash.arrays import Floats
+from shiftdash.checks import checked_alpha
 from shiftdash.learners.base import Feedback
-from shiftdash.learners.checks import checked_alpha
 from shiftdash.learners.constant_rate import ConstantRateLearner
 from shiftdash.learners.fixed_share import LEAST_PLAIN_ALPHA, FixedShare
 from shiftdash.learners.scoring import LEAST_LOG, Likelihoods
