@@ -13,6 +13,8 @@ from shiftdash.errors import CellError, InputError
 def checked_count(name: str, value: object, least: int) -> int:
     if not isinstance(value, Integral) or int(value) < least:
         raise InputError(f"{name} must be a whole number, {least} or more, not {value}.")
+    if int(value) > 2**53:
+        raise InputError(f"{name} is too large: {value}.")
     return int(value)
 
 

@@ -1,6 +1,8 @@
 """Writing results: whole files or none, never over an input, and with text that stays text."""
 
+import os
 import secrets
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -14,6 +16,7 @@ from shiftdash.errors import InputError
 
 # What a spreadsheet would run as a formula. A signed number is not one.
 _FORMULA = r"^(?![+-]\d+(?:\.\d+)?$)(?=[=+\-@\t\r])"
+_DEVICE_FOLDERS = (Path("/dev"), Path("/dev/fd"))
 
 
 def write_csv(frame: pd.DataFrame, sink: BinaryIO, *, header: bool = True) -> None:
@@ -46,23 +49,35 @@ def check_target(path: Path, inputs: Iterable[Path]) -> None:
         raise InputError(f"{path} is an input, and will not be overwritten. Choose another name.")
 
 
+def is_stdout(path: Path) -> bool:
+    """Whether this is `-`, or another name for wherever standard output goes."""
+    with suppress(OSError):
+        return path == Path("-") or os.path.samestat(path.stat(), os.fstat(1))
+    return False
+
+
 @contextmanager
 def replacing(path: Path, inputs: Iterable[Path] = ()) -> Iterator[BinaryIO]:
     """Write beside the path, and take its place only once all is written."""
     check_target(path, inputs)
-    in_place = path.exists() and not path.is_file()  # a device or a pipe, such as /dev/stdout
-    target = path if in_place else path.resolve()
-    draft = target if in_place else target.with_name(f".shiftdash-{secrets.token_hex(6)}")
+    if is_stdout(path):
+        yield sys.stdout.buffer
+        sys.stdout.flush()
+        return
+    target = path.resolve()
+    draft = target.with_name(f".shiftdash-{secrets.token_hex(6)}")
     try:
+        if path.absolute().parent in _DEVICE_FOLDERS or (path.exists() and not path.is_file()):
+            with path.open("ab") as sink:  # a device or a pipe has no place to take
+                yield sink
+            return
         with draft.open("wb") as sink:
             yield sink
-        if not in_place:
-            if target.exists():
-                draft.chmod(target.stat().st_mode)
-            draft.replace(target)
+        if target.exists():
+            draft.chmod(target.stat().st_mode)
+        draft.replace(target)
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror or error}.") from None
     finally:
-        if not in_place:
-            with suppress(OSError):
-                draft.unlink()
+        with suppress(OSError):
+            draft.unlink()

@@ -1,7 +1,7 @@
 """Declare a setting once; the command line, the URL and the page all read the declaration."""
 
 import shlex
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from types import NoneType, UnionType
 from typing import Any, TypeVar, get_args
@@ -11,6 +11,8 @@ from shiftdash.errors import InputError
 Value = TypeVar("Value")
 Names = tuple[str, ...]
 Pairs = tuple[tuple[str, str], ...]
+
+_TRUTHS = {"1": True, "true": True, "0": False, "false": False}
 
 
 def option(
@@ -48,7 +50,9 @@ class Option:
         if self.kind == Names:
             return _split_names(word)
         if self.kind is bool:
-            return word.lower() not in ("", "0", "false")
+            if word.lower() not in _TRUTHS:
+                raise InputError(f"{self.name} is true or false, not {word!r}.")
+            return _TRUTHS[word.lower()]
         try:
             return self.kind(word)
         except ValueError:
@@ -67,13 +71,16 @@ class Option:
         """Accept what a Python caller would write: lists, dicts, or the command line's words."""
         if value is None:
             return self.default
-        if isinstance(value, str):
-            return self.parse([value])
+        if isinstance(value, str) or not isinstance(value, Iterable):
+            return self.parse([str(value)])
         if self.kind == Pairs:
-            return tuple((str(key), str(wanted)) for key, wanted in dict(value).items())
-        if self.kind == Names:
-            return tuple(map(str, value))
-        return bool(value) if self.kind is bool else self.parse([str(value)])
+            items = value.items() if isinstance(value, Mapping) else value
+            return self.parse(["=".join(map(str, _as_tuple(item))) for item in items])
+        return tuple(map(str, value)) if self.kind == Names else self.parse([str(value)])
+
+
+def _as_tuple(item: Any) -> tuple[Any, ...]:
+    return tuple(item) if isinstance(item, tuple | list) else (item,)
 
 
 def _split_names(word: str) -> Names:

@@ -109,6 +109,7 @@ class Result:
         """The player's charts as a Plotly figure. A long run is thinned."""
         from plotly.graph_objects import Figure
 
+        learners = [learners] if isinstance(learners, str) else learners
         timeline = Timeline.of(self.tracking.rounds)
         posterior = PosteriorPicture.of(self.tracking, timeline.view)
         chart = overview(self.tracking, timeline, posterior, learners, experts_in_legend=True)

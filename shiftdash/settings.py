@@ -6,6 +6,8 @@ from typing import Any, Self
 
 from shiftdash.errors import InputError
 from shiftdash.options import option, options_of
+from shiftdash.priors import BETA_PRIORS
+from shiftdash.tables.limits import MAX_ROUNDS
 from shiftdash.tables.settings import ReadSettings
 
 LEARNERS = {
@@ -41,7 +43,7 @@ class Settings(ReadSettings):
     prior: str = option(
         "jeffreys",
         "What the tuned learner believes about alpha before the first round.",
-        choices=("jeffreys", "uniform"),
+        choices=tuple(BETA_PRIORS),
     )
     switches: int | None = option(
         None,
@@ -72,12 +74,14 @@ class Settings(ReadSettings):
             "eta": (self.eta is None or 0 < self.eta < math.inf, "a finite number above 0"),
             "switches": (self.switches is None or self.switches >= 0, "0 or more"),
             "quantile": (0 < self.quantile < 1, "between 0 and 1"),
-            "delay": (self.delay >= 0, "0 or more"),
-            "batch": (self.batch >= 1, "1 or more"),
+            "delay": (0 <= self.delay <= MAX_ROUNDS, f"from 0 to {MAX_ROUNDS:,}"),
+            "batch": (1 <= self.batch <= MAX_ROUNDS, f"from 1 to {MAX_ROUNDS:,}"),
         }
         for name, (holds, wanted) in rules.items():
             if not holds:
                 raise InputError(f"{name} is {getattr(self, name)}; it must be {wanted}.")
+        if self.quantile != Settings.quantile and self.loss != "pinball":
+            raise InputError("quantile applies to the pinball loss only. Add --loss pinball.")
 
     @classmethod
     def of(cls, **values: Any) -> Self:

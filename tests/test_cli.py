@@ -65,10 +65,11 @@ def test_every_export_has_every_row_under_the_users_dates(tmp_path):
         (["run", "t.csv", "--where", "Oslo"], "COLUMN=VALUE"),
         (["run", "t.csv", "--weights", "./t.csv"], "is an input"),
         (["run", "t.csv", "--report", "no/report.html"], "no folder"),
-        (["run", "t.csv", "--forecasts", "f.csv"], "no outcome column"),
+        (["run", "t.csv", "--weights", "w.csv", "--forecasts", "f.csv"], "no outcome column"),
         (["run", "t.csv", "--weights", "a", "--path", "a"], "same path"),
         (["run", "t.csv", "--follow", "--learner", "tuned"], "--eta"),
         (["simulate", "--n-experts", "1"], "n_experts is 1"),
+        (["simulate", "--rate", "nan"], "rate is nan"),
         (["run"], "Missing argument"),
     ],
 )
@@ -125,3 +126,27 @@ def test_a_closed_pipe_ends_it_quietly():
 def test_nothing_heavy_loads_before_it_is_needed(code, heavy):
     command = [sys.executable, "-c", f"{code}; import sys; print(*sys.modules)"]
     assert not heavy & set(subprocess.check_output(command, text=True).split())
+
+
+@pytest.mark.parametrize("target", ["-", "/dev/stdout"])
+def test_an_export_to_standard_output_adds_to_a_log(table, target):
+    log = table.with_name("log.txt")
+    log.write_text("earlier\n")
+    with log.open("a") as sink:
+        subprocess.run([*SHIFTDASH, "run", table, "--weights", target], stdout=sink, check=True)
+    assert log.read_text().startswith("earlier\n")
+    assert len(pd.read_csv(log, skiprows=1)) == 120
+
+
+def test_follow_speaks_again_when_an_outcome_is_filled_in(tmp_path):
+    log, start = tmp_path / "log.csv", "t,y,a,b\n1,1.2,1.1,2\n2,1.1,1,2.2\n"
+    log.write_text(f"{start}3,,1.3,2.1\n")
+    with subprocess.Popen([*SHIFTDASH, "run", log, "--follow"], stdout=subprocess.PIPE) as process:
+        try:
+            assert [json.loads(process.stdout.readline())["round"] for _ in range(3)] == [1, 2, 3]
+            log.write_text(f"{start}3,9,1.3,2.1\n")
+            again = json.loads(process.stdout.readline())
+        finally:
+            process.kill()
+    assert again["round"] == 3
+    assert again["next_weights"] == pytest.approx(sd.track(log).next_weights["auto"].to_dict())

@@ -54,7 +54,7 @@ def strip(title: str, experts: Ints, cast: Cast, timeline: Timeline) -> Panel:
 
 
 def weights(learner: str, tracking: Tracking, cast: Cast, timeline: Timeline) -> Panel:
-    folded = cast.fold(tracking.records[learner].trace.weights)
+    folded = cast.fold(tracking.record(learner).trace.weights)
     rows = timeline.view.peaks(folded)
     series = [
         line(literal(member.name), timeline.at(rows), own, member.color)

@@ -10,6 +10,7 @@ from typing import Any
 import click
 import numpy as np
 
+from shiftdash.arrays import Floats
 from shiftdash.cli.stdin import is_stdin, stdin_chunks
 from shiftdash.errors import CellError, InputError, printable
 from shiftdash.learners.base import Learner
@@ -26,7 +27,8 @@ _POLL_SECONDS = 0.05
 
 def print_next_weights(files: Sequence[Path], settings: Settings, learner: str) -> None:
     """Runs until standard input ends, or for a file until Ctrl-C."""
-    if learner != "auto" and settings.eta is None and not settings.log_loss:
+    logarithmic = settings.log_loss or settings.loss == "log"
+    if learner != "auto" and settings.eta is None and not logarithmic:
         raise InputError(
             f"A stream has no whole table to suggest eta from. Give {learner} an --eta."
         )
@@ -90,11 +92,15 @@ class _Stepper:
 
 def _rounds_in_common(old: Table, new: Table) -> int:
     """How many first rounds two tables share, on the experts of the older."""
-    if not set(old.experts) <= set(new.experts):
+    if not set(old.experts) <= set(new.experts) or (old.outcome is None) != (new.outcome is None):
         return 0
     length = min(len(old.values), len(new.values))
-    before = old.values[:length]
-    after = new.values[:length, [new.experts.index(name) for name in old.experts]]
+
+    def cells(table: Table) -> Floats:
+        values = table.values[:length, [table.experts.index(name) for name in old.experts]]
+        return values if table.outcome is None else np.c_[values, table.outcome[:length]]
+
+    before, after = cells(old), cells(new)
     same = ((before == after) | (np.isnan(before) & np.isnan(after))).all(axis=1)
     return length if same.all() else int(same.argmin())
 

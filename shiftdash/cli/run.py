@@ -52,7 +52,7 @@ def _run_once(
     outputs: dict[str, Path],
     as_json: bool,
 ) -> None:
-    from shiftdash.exports import check_target
+    from shiftdash.exports import check_target, is_stdout
     from shiftdash.result import Result
     from shiftdash.tables.reader import Upload, read_table
     from shiftdash.tracking.tracker import Tracker
@@ -68,10 +68,13 @@ def _run_once(
         tracking = Tracker().track(read_table(source, settings), settings, progress=progress)
         command = command_line(["run", *(file.name for file in files)], settings)
         result = Result(tracking, () if piped else files, command)
+        if "forecasts" in outputs:
+            result.frame("forecasts")  # refuses a table that has none, before any file is written
         for done, (name, path) in enumerate(outputs.items()):
             progress(done / len(outputs), f"Writing {name}")
             if name == "report":
                 result.save_report(path)
             else:
                 result.save_csv(name, path, learner)
-    click.echo(json.dumps(result.summary(), allow_nan=False) if as_json else repr(result))
+    said = json.dumps(result.summary(), allow_nan=False) if as_json else repr(result)
+    click.echo(said, err=any(map(is_stdout, outputs.values())))

@@ -18,19 +18,21 @@ _SHORTEST_PAUSE = 0.02  # seconds between writes
 
 
 @click.command(params=parameters(SimulationSettings), context_settings=HELP)
-@click.argument("output", metavar="[OUT.csv]", required=False, type=click.Path(path_type=Path))
+@click.argument("output", metavar="[OUT.csv]", default="-", type=click.Path(path_type=Path))
 @click.option("--truth", is_flag=True, help="Add a column that names the expert made best.")
 @click.option(
     "--rate",
-    type=click.FloatRange(min=0.01, max=1e9),
+    type=float,
     metavar="N",
     help="Write this many rows a second, to feed --follow.",
 )
-def simulate(output: Path | None, truth: bool, rate: float | None, **values: Any) -> None:
+def simulate(output: Path, truth: bool, rate: float | None, **values: Any) -> None:
     """Write a simulated table of losses to a file, or to standard output."""
+    if rate is not None and not rate > 0:
+        raise InputError(f"rate is {rate}; it must be above 0.")
     import pandas as pd
 
-    from shiftdash.exports import replacing, write_csv
+    from shiftdash.exports import is_stdout, replacing, write_csv
     from shiftdash.tables import simulation
 
     table = simulation.simulate(**values)
@@ -38,13 +40,11 @@ def simulate(output: Path | None, truth: bool, rate: float | None, **values: Any
     frame = pd.DataFrame(table.values, rounds, list(table.experts))
     if truth and table.truth is not None:
         frame["true_leader"] = pd.Index(table.experts).take(table.truth)
-    if output is None or output == Path("-"):
-        _write_paced(frame, sys.stdout.buffer, rate) if rate else write_csv(
-            frame, sys.stdout.buffer
-        )
-    elif not rate:
+    if not rate:
         with replacing(output) as sink:
             write_csv(frame, sink)
+    elif is_stdout(output):
+        _write_paced(frame, sys.stdout.buffer, rate)
     else:
         try:
             with output.open("wb") as sink:  # in place, so that it can be followed
@@ -59,7 +59,7 @@ def _write_paced(frame: "pd.DataFrame", sink: BinaryIO, rate: float) -> None:
     began, written = time.monotonic(), 0
     while written < len(frame):
         time.sleep(max(began + written / rate - time.monotonic(), _SHORTEST_PAUSE))
-        due = max(int((time.monotonic() - began) * rate), written) + 1
+        due = max(int(min((time.monotonic() - began) * rate, len(frame))), written) + 1
         write_csv(frame.iloc[written:due], sink, header=written == 0)
         sink.flush()
         written = due

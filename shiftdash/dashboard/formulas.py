@@ -2,9 +2,8 @@
 
 import streamlit as st
 
+from shiftdash.priors import BETA_PRIORS
 from shiftdash.tracking.tracking import Tracking
-
-_PRIORS = {"jeffreys": r"\mathrm{Beta}(\tfrac12, \tfrac12)", "uniform": r"\mathrm{Beta}(1, 1)"}
 
 
 def formulas(tracking: Tracking) -> None:
@@ -23,7 +22,8 @@ def formulas(tracking: Tracking) -> None:
         )
     with tuned:
         st.markdown("**The tuned learner** averages Fixed-Share over every alpha.")
-        st.latex(rf"p(\alpha) \propto {_PRIORS[settings.prior]}(\alpha)\; e^{{-\eta M(\alpha)}}")
+        prior = r"\mathrm{{Beta}}(\alpha;\, {:g}, {:g})".format(*BETA_PRIORS[settings.prior])
+        st.latex(rf"p(\alpha) \propto {prior}\; e^{{-\eta M(\alpha)}}")
         st.latex(r"w_i = \int w_i(\alpha)\; p(\alpha)\; d\alpha")
         st.caption(
             "M is the mix loss so far of Fixed-Share at that alpha, so the posterior p favours the "
@@ -45,7 +45,7 @@ def formulas(tracking: Tracking) -> None:
         "which only a mixture of probabilities can really pay. For any other loss, the gap "
         "between the weighted loss and the mix loss is added."
     )
-    if not tracking.rounds.complete:
+    if tracking.rounds.has_gaps:
         st.caption(
             "An absent expert's weight goes to those present for that round. It is charged the "
             "learner's own mix loss, so its weight stays as it was."

@@ -8,7 +8,7 @@ from shiftdash.dashboard.choices import OPTIONS, RECENT_ROUNDS, SOURCES, Choices
 from shiftdash.dashboard.feeds import SimulatedFeed
 from shiftdash.dashboard.launch import Launch
 from shiftdash.dashboard.sources import files_of, keep_upload
-from shiftdash.settings import LEARNERS
+from shiftdash.settings import LEARNERS, Settings
 from shiftdash.tables.reader import Upload
 from shiftdash.tables.samples import SAMPLES
 from shiftdash.tables.simulation_settings import SCENARIOS
@@ -70,12 +70,12 @@ def series_pickers(choices: Choices, table: Table) -> None:
 
 def outcome_picker(choices: Choices, table: Table) -> None:
     """No rule can tell forecasts from losses unless the outcome has a usual name, so this asks."""
-    columns = [column for column in table.reading.columns if column.role in ("expert", "outcome")]
-    if len(columns) > 2 or table.outcome is not None:
-        outcome = next((column.name for column in columns if column.role == "outcome"), "")
+    found = [column.name for column in table.reading.columns if column.role == "outcome"]
+    if len(table.experts) > 2 or found:
+        outcome = found[0] if found else ""
         choices.control(
             st.selectbox, "cells", outcome, lambda name: {"outcome": name},
-            "The cells are", ["", *(column.name for column in columns)],
+            "The cells are", ["", *sorted([*found, *table.experts])],
             format_func=lambda name: f"forecasts of {name}" if name else "losses or scores",
         )  # fmt: skip
 
@@ -128,7 +128,7 @@ def _forecast_loss(choices: Choices) -> None:
     declared = OPTIONS["loss"]
     loss = choices["loss"] or ("log" if choices["log_loss"] else "square")
     choices.control(
-        st.selectbox, "loss", loss, lambda picked: {"loss": picked},
+        st.selectbox, "loss", loss, lambda picked: {"loss": picked, "quantile": Settings.quantile},
         "Loss", declared.choices, help=declared.help,
     )  # fmt: skip
     if loss == "pinball":

@@ -14,8 +14,8 @@ from numpy.typing import ArrayLike
 from shiftdash.arrays import Floats
 from shiftdash.errors import InputError
 from shiftdash.hindsight.matrix import loss_matrix, summarise_rounds
+from shiftdash.priors import BETA_PRIORS
 
-BETA_PRIORS = {"jeffreys": (0.5, 0.5), "uniform": (1.0, 1.0)}
 STIRLING_FROM = 1000  # from here, one term of the series is right to 3e-12
 
 

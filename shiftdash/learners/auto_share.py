@@ -60,7 +60,7 @@ class AutoShare(Learner):
 
     def _start(self, has_forecasts: bool) -> None:
         self._has_forecasts = has_forecasts
-        code = LOSSES[self.loss].code if has_forecasts else LOG if self.log_loss else LINEAR
+        code = LOSSES[self.loss] if has_forecasts else LOG if self.log_loss else LINEAR
         self._scoring = Scoring(code, self.quantile)
         members = new_members(self.n_experts, with_blenders=code != LINEAR)
         n_members = len(members.share)

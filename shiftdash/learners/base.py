@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from types import EllipsisType
 from typing import TypedDict
 
 import numpy as np
@@ -16,6 +17,8 @@ from shiftdash.checks import (
     read_only,
 )
 from shiftdash.learners.losses import check_loss, forecast_losses
+
+Outcome = float | EllipsisType | None  # left out, as `...`, for a round of losses
 
 
 @dataclass(frozen=True)
@@ -111,9 +114,13 @@ class Learner(ABC):
             return np.nan
         return float(self._weights_among(row)[present] @ row[present])
 
-    def update(self, values: ArrayLike, outcome: float | None = None) -> None:
-        """Play one round: the experts' losses or, with an outcome, their forecasts."""
-        self._run(checked_row(values, self.n_experts), outcome)
+    def update(self, values: ArrayLike, outcome: Outcome = ...) -> None:
+        """Play one round: the experts' losses or, with an outcome, their forecasts.
+
+        An outcome of None or NaN is one that is not known, so the round teaches nothing.
+        """
+        known = np.nan if outcome is None else outcome
+        self._run(checked_row(values, self.n_experts), None if known is ... else known)
 
     def run(self, values: ArrayLike, outcome: ArrayLike | None = None) -> Trace:
         """Play (T, n) rounds of losses or, with a (T,) outcome, of forecasts."""

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from shiftdash.arrays import Floats
 from shiftdash.checks import checked_alpha
 from shiftdash.compiled import kernel
-from shiftdash.learners.base import Feedback
+from shiftdash.learners.base import Feedback, Outcome
 from shiftdash.learners.constant_rate import ConstantRateLearner
 from shiftdash.learners.losses import LOG, LOSSES, PERCENTAGE, loss_of
 from shiftdash.learners.scoring import Likelihoods, fill_log_likelihoods
@@ -36,16 +36,16 @@ class FixedShare(ConstantRateLearner):
     ) -> None:
         self.alpha = checked_alpha(alpha)
         super().__init__(n_experts, eta=eta, in_logs=self.alpha < LEAST_PLAIN_ALPHA, **feedback)
-        self._loss_code = LOSSES[self.loss].code
+        self._loss_code = LOSSES[self.loss]
 
-    def update(self, values: ArrayLike, outcome: float | None = None) -> None:
+    def update(self, values: ArrayLike, outcome: Outcome = ...) -> None:
         """Play one round: the experts' losses or, with an outcome, their forecasts."""
         if self._is_prompt and self._update_quickly(values, outcome):
             self.rounds += 1
         else:
             super().update(values, outcome)
 
-    def _update_quickly(self, values: ArrayLike, outcome: float | None) -> bool:
+    def _update_quickly(self, values: ArrayLike, outcome: Outcome) -> bool:
         """A round costs less than its checks and its trace. False if it needs them after all."""
         try:
             row = np.array(values, np.float64)
@@ -53,7 +53,7 @@ class FixedShare(ConstantRateLearner):
             return False
         if row.shape != (self.n_experts,):
             return False
-        if outcome is not None and not (
+        if outcome is not ... and not (
             isinstance(outcome, float | int)
             and _to_losses(row, self._loss_code, float(outcome), self.quantile)
         ):

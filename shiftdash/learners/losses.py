@@ -1,11 +1,10 @@
 """The loss of a forecast, and its gradient.
 
-Kernels call `loss_of` and `gradient_of` with `LOSSES[name].code`. Everything else calls
+Kernels call `loss_of` and `gradient_of` with `LOSSES[name]`. Everything else calls
 `forecast_losses`, which also checks its input.
 """
 
 import math
-from dataclasses import dataclass
 from numbers import Real
 
 import numpy as np
@@ -23,18 +22,12 @@ LEAST_PROBABILITY = 5e-324
 GREATEST_PROBABILITY = 1 - 2**-53
 
 
-@dataclass(frozen=True)
-class Loss:
-    code: int
-    label: str
-
-
 LOSSES = {
-    "square": Loss(SQUARE, "squared error"),
-    "absolute": Loss(ABSOLUTE, "absolute error"),
-    "percentage": Loss(PERCENTAGE, "absolute error as a fraction of the outcome"),
-    "pinball": Loss(PINBALL, "pinball loss"),
-    "log": Loss(LOG, "log loss"),
+    "square": SQUARE,
+    "absolute": ABSOLUTE,
+    "percentage": PERCENTAGE,
+    "pinball": PINBALL,
+    "log": LOG,
 }
 
 
@@ -125,7 +118,7 @@ def _refuse(is_bad: Bools, problem: str) -> None:
 
 def _unchecked_losses(forecasts: Floats, outcome: Floats, loss: str, quantile: float) -> Floats:
     losses = np.empty(forecasts.shape)
-    code = LOSSES[loss].code
+    code = LOSSES[loss]
     _fill_losses(code, read_only(forecasts), read_only(outcome), float(quantile), losses)
     return losses
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from shiftdash.arrays import Floats
+from shiftdash.priors import BETA_PRIORS
 
 # The relative error in a path's prior is about 2 exp(-2 nodes^2 / rounds).
 NODES_PER_ROOT_ROUND = 4
@@ -72,4 +73,7 @@ def _legendre(size: int) -> tuple[Floats, Floats]:
     return np.append(half, np.pi - half[mirrored]), np.append(masses, masses[mirrored])
 
 
-PRIORS = {"jeffreys": Prior((0.5, 0.5), _chebyshev), "uniform": Prior((1.0, 1.0), _legendre)}
+PRIORS = {
+    "jeffreys": Prior(BETA_PRIORS["jeffreys"], _chebyshev),
+    "uniform": Prior(BETA_PRIORS["uniform"], _legendre),
+}

@@ -5,7 +5,6 @@ import pandas as pd
 
 from shiftdash.arrays import Floats
 from shiftdash.errors import InputError
-from shiftdash.tracking.runs import Record
 from shiftdash.tracking.tracking import Tracking
 
 BAND = (0.05, 0.95)  # the quantiles of alpha's 90% band
@@ -14,7 +13,7 @@ _POSTERIORS_AT_ONCE = 4096
 
 def weights(tracking: Tracking, learner: str = "auto") -> pd.DataFrame:
     """The weights used in each round, before that round was seen."""
-    used = _record(tracking, learner).trace.weights
+    used = tracking.record(learner).trace.weights
     return pd.DataFrame(used, tracking.rounds.labels, list(tracking.table.experts))
 
 
@@ -72,7 +71,8 @@ def path(tracking: Tracking) -> pd.DataFrame:
         for name, experts in sequences.items()
         if experts is not None
     }
-    return pd.DataFrame(columns, tracking.rounds.labels).assign(loss=tracking.path.losses)
+    paid = np.where(tracking.rounds.played, tracking.path.losses, np.nan)
+    return pd.DataFrame(columns, tracking.rounds.labels).assign(loss=paid)
 
 
 def forecasts(tracking: Tracking) -> pd.DataFrame:
@@ -81,9 +81,3 @@ def forecasts(tracking: Tracking) -> pd.DataFrame:
         raise InputError("There are no forecasts: the table has no outcome column.")
     columns = {name: record.trace.forecast for name, record in tracking.records.items()}
     return pd.DataFrame({"outcome": tracking.table.outcome, **columns}, tracking.rounds.labels)
-
-
-def _record(tracking: Tracking, learner: str) -> Record:
-    if learner not in tracking.records:
-        raise InputError(f"There is no learner {learner!r}; choose {', '.join(tracking.records)}.")
-    return tracking.records[learner]

@@ -11,11 +11,14 @@ from cachetools import LRUCache
 from shiftdash.arrays import Bools, Floats
 from shiftdash.errors import CellError, InputError
 from shiftdash.hindsight.experts import average_losses, best_expert
+from shiftdash.hindsight.matrix import loss_matrix, summarise_rounds
 from shiftdash.learners.losses import forecast_losses
 from shiftdash.tables.table import Table
 from shiftdash.tracking.measure import Measure
 
 Value = TypeVar("Value")
+
+LARGEST = 1e150  # its square, which the bounds need, still fits a float
 
 
 class Rounds:
@@ -23,10 +26,13 @@ class Rounds:
         self.table = table
         self.measure = measure
         self.losses = self._score(table.values)
+        if max(np.fmax.reduce(self.losses, None), -np.fmin.reduce(self.losses, None)) > LARGEST:
+            row, expert = np.argwhere(np.abs(self.losses) > LARGEST)[0].tolist()
+            problem = f"its loss is beyond ±{LARGEST:g}, too large to add up. Rescale the table."
+            raise named(CellError(row, expert, problem), table)
         self.present: Bools = ~np.isnan(self.losses)
-        self.complete = bool(self.present.all())
         self.played = np.ones(len(self), np.bool_)
-        if not self.complete:
+        if not self.present.all():
             self.present.any(axis=1, out=self.played)
         self.n_played = int(self.played.sum())
         self._remembered: LRUCache[Hashable, Any] = LRUCache(16)
@@ -49,6 +55,17 @@ class Rounds:
     @property
     def n_skipped(self) -> int:
         return len(self) - self.n_pending - self.n_played
+
+    @cached_property
+    def has_gaps(self) -> bool:
+        """Whether anybody is absent, other than in the rounds that await their outcome."""
+        return not self.present[: len(self) - self.n_pending].all()
+
+    @cached_property
+    def spread(self) -> float:
+        """How far the experts' mean loss lies above the least, on average."""
+        each = summarise_rounds(loss_matrix(self.losses))
+        return float((each.mean - each.lowest).sum()) / self.n_played
 
     @cached_property
     def labels(self) -> pd.Index:

@@ -39,8 +39,7 @@ def alpha_sweep(tracking: Tracking) -> Sweep | None:
     values = rounds.losses if outcome is None else tracking.table.values
 
     def compute() -> Sweep:
-        memoryless = 1 - 1 / rounds.n_experts  # past this, a learner bets against the leader
-        alphas = np.append(0.0, np.geomspace(0.01 / len(rounds), memoryless, SWEEP_POINTS - 1))
+        alphas = np.append(0.0, np.geomspace(0.01 / len(rounds), 0.99, SWEEP_POINTS - 1))
         totals = sweep_alphas(
             values, alphas, eta=eta, outcome=outcome, mix=measure.log_loss, **keywords
         )

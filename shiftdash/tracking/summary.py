@@ -17,7 +17,7 @@ def summary(tracking: Tracking) -> dict[str, Any]:
             entry["gain"] = measure.score(standing.loss)
         if measure.forecast_loss == "square":
             entry["rmse"] = measure.score(standing.loss)
-        if not rounds.complete:
+        if rounds.has_gaps:
             entry["loss_beside_best_expert"] = standing.loss_beside_best_expert
     for name, record in tracking.records.items():
         entries[name]["next_weights"] = dict(

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from shiftdash.arrays import Floats, Ints
+from shiftdash.errors import InputError
 from shiftdash.hindsight.bounds import CodeLength, fixed_code_length, tuned_code_length
 from shiftdash.hindsight.paths import Path, best_path, likeliest_path
 from shiftdash.learners.alpha_posterior import AlphaPosteriors
@@ -31,6 +32,12 @@ class Tracking:
     @property
     def measure(self) -> Measure:
         return self.rounds.measure
+
+    def record(self, learner: str) -> Record:
+        """For a name that comes from the user."""
+        if learner not in self.records:
+            raise InputError(f"There is no learner {learner!r}; choose {', '.join(self.records)}.")
+        return self.records[learner]
 
     @property
     def alpha_means(self) -> Floats:

@@ -10,7 +10,7 @@ from shiftdash.views.phrases import count, margin, number, score
 
 
 def compare_cards(tracking: Tracking) -> list[Card]:
-    shared = "" if tracking.rounds.complete else " Each pair is compared on the rounds it shares."
+    shared = " Each pair is compared on the rounds it shares." if tracking.rounds.has_gaps else ""
     return [
         Card(
             "Every learner",

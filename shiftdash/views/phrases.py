@@ -1,15 +1,20 @@
 """Numbers and rounds, as a sentence would give them."""
 
+import math
+
 import pandas as pd
 
 from shiftdash.arrays import Ints
 from shiftdash.tracking.rounds import Rounds
 
-_TIE = 5e-4  # relative differences below this are not worth a claim
+# A difference is not worth a claim if it is this small a part of the score, and this small a part
+# of what separates the experts. A large offset in all the losses changes only the first.
+_TIE_IN_SCORE, _TIE_IN_SPREAD = 5e-4, 0.02
 
 
-def number(value: float) -> str:
-    return f"{value:,.0f}" if 1e3 <= abs(value) < 1e9 else f"{value + 0.0:.4g}"
+def number(value: float, digits: int = 4) -> str:
+    whole = 10 ** (digits - 1) <= abs(value) < 1e9
+    return f"{value:,.0f}" if whole else f"{value + 0.0:,.{digits}g}"
 
 
 def count(amount: int, noun: str, plural: str = "") -> str:
@@ -17,16 +22,19 @@ def count(amount: int, noun: str, plural: str = "") -> str:
 
 
 def score(rounds: Rounds, mean_loss: float) -> str:
-    value = rounds.measure.score(mean_loss)
-    return (
-        f"{number(100 * value)}%" if rounds.measure.forecast_loss == "percentage" else number(value)
-    )
+    """With enough digits to tell the experts apart."""
+    value, offset = rounds.measure.score(mean_loss), abs(mean_loss) / (rounds.spread or math.inf)
+    digits = 3 + min(int(math.log10(max(offset, 10))), 12)
+    if rounds.measure.forecast_loss == "percentage":
+        return f"{number(100 * value, digits)}%"
+    return number(value, digits)
 
 
 def lead(rounds: Rounds, mean_loss: float, rival_loss: float) -> int:
     """1 for better than the rival, -1 for worse, 0 for level."""
     own, rival = rounds.measure.score(mean_loss), rounds.measure.score(rival_loss)
-    if abs(own - rival) <= (_TIE if rounds.allows_ratios else 1e-12) * abs(rival):
+    slight = abs(mean_loss - rival_loss) <= _TIE_IN_SPREAD * rounds.spread
+    if math.isclose(own, rival, rel_tol=_TIE_IN_SCORE if slight else 1e-13):
         return 0
     return 1 if mean_loss < rival_loss else -1
 
@@ -37,8 +45,8 @@ def margin(rounds: Rounds, mean_loss: float, rival_loss: float) -> str:
     if ahead == 0:
         return "level"
     own, rival = rounds.measure.score(mean_loss), rounds.measure.score(rival_loss)
-    as_ratio = rounds.allows_ratios and rival > 0 and own < 11 * rival
-    size = f"{abs(own / rival - 1):.1%}" if as_ratio else f"{abs(own - rival):.3g}"
+    as_ratio = rounds.allows_ratios and _TIE_IN_SCORE * rival < abs(own - rival) < 10 * rival
+    size = f"{abs(own / rival - 1):.1%}" if as_ratio else number(abs(own - rival), 3)
     return f"{size} {'better' if ahead > 0 else 'worse'}"
 
 

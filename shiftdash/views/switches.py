@@ -65,7 +65,7 @@ def _chance_card(tracking: Tracking) -> Card:
     matched = int((test.shuffled_gains >= test.gain).sum())
     answer = "The switching is real" if test.real else "The switching is no more than chance"
     compared = ""
-    if not tracking.rounds.complete:
+    if tracking.rounds.has_gaps:
         compared = f" Absences left {test.experts_used} experts and {test.rounds_used:,} rounds."
     return Card(
         answer,

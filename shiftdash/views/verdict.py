@@ -63,7 +63,7 @@ def verdict(tracking: Tracking) -> Verdict:
 
 def _reading(tracking: Tracking) -> str:
     rounds, settings = tracking.rounds, tracking.settings
-    absent = 1 - rounds.present[rounds.played].mean() if not rounds.complete else 0.0
+    absent = 1 - rounds.present[rounds.played].mean() if rounds.has_gaps else 0.0
     parts = [
         count(len(rounds) - rounds.n_pending, "round"),
         count(rounds.n_experts, "expert"),

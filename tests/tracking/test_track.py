@@ -92,6 +92,25 @@ def test_gains_mirror_losses_and_no_percentage_is_claimed():
     assert "%" in sd.track(losses()).verdict
 
 
+def test_a_common_offset_hides_no_win():
+    result = sd.track(losses() + 10_000)
+    assert result.verdict.startswith("Tracking paid")
+    assert f"{result.summary()['learners']['auto']['loss']:,.2f}" in repr(result)
+
+
+def test_a_loss_too_large_to_add_up_is_named():
+    table = losses()
+    table[7, 2] = 1e307
+    with pytest.raises(sd.InputError, match=r"Round 8.*too large"):
+        sd.track(table)
+
+
+@pytest.mark.parametrize("learner", [sd.AutoShare(2), sd.FixedShare(2, alpha=0.1, eta=1)])
+def test_forecasts_with_an_outcome_of_none_are_not_taken_for_losses(learner):
+    learner.update([10, 20], None)
+    assert learner.weights.tolist() == pytest.approx([0.5, 0.5])
+
+
 def test_the_verdict_admits_a_loss_to_the_best_expert():
     verdict = sd.track(losses(scenario="stationary")).verdict
     assert verdict.startswith("Tracking beat the average, but not the best expert")
@@ -158,6 +177,10 @@ def test_odd_tables_give_every_view(table, settings):
         ({"batch": 2.5}, "takes a whole number"),
         ({"prior": "flat"}, "choose jeffreys, uniform"),
         ({"alfa": 0.1}, "no setting 'alfa'"),
+        ({"quantile": 0.9}, "pinball loss only"),
+        ({"gains": "no"}, "true or false"),
+        ({"where": ["Oslo"]}, "COLUMN=VALUE"),
+        ({"delay": 10**20}, "from 0 to 2,000,000"),
         ({"loss": "absolute"}, "no outcome column"),
     ],
 )
