@@ -10,6 +10,7 @@ from shiftdash.arrays import Ints
 from shiftdash.errors import Fix, InputError
 
 MAX_FIXES = 5_000
+AS_GIVEN = Fix("Take each row as a round, in the order given", {"time": ""})
 _REMEMBERED = 5
 
 

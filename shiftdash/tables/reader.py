@@ -1,21 +1,22 @@
 """The one reader of tables."""
 
 from contextlib import suppress
+from dataclasses import fields, replace
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from shiftdash.errors import InputError
+from shiftdash.errors import Fix, InputError
 from shiftdash.tables.faults import BadLines
 from shiftdash.tables.limits import check_cells
 from shiftdash.tables.parsing.cells import Cells
 from shiftdash.tables.parsing.sources import Source, Upload, cells_of, files_of, name_of
-from shiftdash.tables.rows.assembly import first_grid, settle
-from shiftdash.tables.rows.joining import blaming, file_labels, join, part_settings
+from shiftdash.tables.rows.assembly import first_grid, settle, too_few_experts
+from shiftdash.tables.rows.joining import blaming, chosen_experts, file_labels, join, part_settings
 from shiftdash.tables.rows.trimming import drop_foot, ends_in_sum
 from shiftdash.tables.settings import ReadSettings
-from shiftdash.tables.table import Table
+from shiftdash.tables.table import Column, Reading, Table
 
 __all__ = ["Source", "Upload", "column_names", "read_table"]
 
@@ -30,13 +31,39 @@ def read_table(source: Source, settings: ReadSettings = _DEFAULTS) -> Table:
     (('a', 'b'), [1, 2], [[0.2, nan], [0.5, 0.1]])
     """
     if isinstance(source, Table):
-        return source
+        return _narrowed(source, settings)
     try:
         return _read(source, settings)
     except MemoryError:
         raise InputError("There is not enough memory to read this table.") from None
     finally:
         pa.default_memory_pool().release_unused()
+
+
+def _narrowed(table: Table, settings: ReadSettings) -> Table:
+    """A table is read already: all that is left to choose is its experts."""
+    for name in (field.name for field in fields(ReadSettings) if field.name != "experts"):
+        if (value := getattr(settings, name)) != (default := getattr(_DEFAULTS, name)):
+            raise InputError(
+                f"{name}={value!r} says how to read a source, but this is a Table already. "
+                "Only its experts can be chosen.",
+                [Fix(f"Clear {name}", {name: default})],
+            )
+    experts = chosen_experts(list(table.experts), settings)
+    if experts == table.experts:
+        return table
+    left_out = set(table.experts) - set(experts)
+    columns = tuple(
+        Column(column.name, "ignored", "not a chosen expert") if column.name in left_out else column
+        for column in table.reading.columns
+    )
+    if len(experts) < 2:
+        raise too_few_experts(experts, Reading(), may_grow=False)
+    values = table.values.take([table.experts.index(name) for name in experts], axis=1)
+    # A simulation's truth is about all of its experts, so it is not passed on.
+    return Table(
+        values, experts, table.times, table.outcome, replace(table.reading, columns=columns)
+    )
 
 
 def _read(source: Source, settings: ReadSettings) -> Table:

@@ -27,6 +27,9 @@ STEP = Words(
 )
 DATE = Words(r"(.* )?(date|datetime|timestamp)( .*)?|time( (utc|s|ms|idx|index))?|ds|ts|datum|zeit")
 CLOCK = Words(r"time( (utc|s|ms))?|timestamp|ts|date|datetime|zeit")
+TIME_IN_UNITS = Words(
+    r"(t|time|zeit)( in)? ([mnuµ]?s|h|d|(sec|second|min|minute|hr|hour|day|week|month|year)s?)"
+)
 EPOCH = Words(r"epochs?")
 CALENDAR = Words(r"date|datetime|datum|ds")
 YEAR = Words(r"year|yr|jahr")
@@ -39,7 +42,12 @@ SIDE_TIME = Words(
 # Could as well name an expert, as "last_year" does: the values decide.
 PERHAPS_TIME = Words(r"t|(.* )?(time|step|epoch|round|year|month|week|day)( .*)?")
 INDEX = Words(r"unnamed \d+( \d+)?|index|idx|level \d|row( (no|number|id))?")
-LABEL = Words(r"(.* )?(id|seed|fold)|run|split|horizon|lead|version|series|store|item|batch size")
+_SERIES = r"unique id|(time )?series( id| name)?|(store|item|sku)( id)?|ticker"
+SERIES = Words(_SERIES)
+LABEL = Words(
+    rf"{_SERIES}|(.* )?(id|seed|fold)|run|split|horizon|lead|version|batch size"
+    r"|week ?day|dow|doy|(hour|day|week|month) ?of ?(day|week|month|year)"
+)
 
 EXPERT = Words(r"(expert|model|method|forecaster|algorithm|algo|learner|predictor)( name| id)?")
 VALUE = Words(r"value|loss|score|error|gain|reward|forecast|prediction|pred|y ?hat|y pred")
@@ -52,11 +60,15 @@ PERHAPS_OUTCOME = Words(
     r"|(real|true|target) (value|price|load|demand|sales|label|outcome|y)s?"
 )
 SUMMARY = Words(
-    r"(grand |sub ?)?totals?|sum|summe|gesamt|mean|average|avg|median|std|stdev|min|max|count"
-    r"|overall"
+    r"(grand |sub ?)?(totals?|sum|summe|gesamt|mean|average|avg|median|overall|cumulative)( .*)?"
+    r"|.* (total|mean|average)|all|std|stdev|sd|min|max|count|mae|r?mse|[sw]?mape|mase"
 )
 
 
+def is_outcome(name: str) -> bool:
+    return name in OUTCOME or name in PERHAPS_OUTCOME
+
+
 def is_band(name: str) -> bool:
-    """Whether this is the edge of a band that Weights & Biases exports beside each run."""
-    return name.upper().endswith(("__MIN", "__MAX"))
+    """Whether this is the edge of a band, as Weights & Biases and Nixtla put beside a model."""
+    return re.search(r"(__min|__max|-(lo|hi)-[\d.]+)$", name, re.IGNORECASE) is not None

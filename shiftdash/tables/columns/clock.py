@@ -11,14 +11,18 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from shiftdash.arrays import Bools, Floats
+from shiftdash.errors import Fix, InputError
 from shiftdash.tables import vocabulary as words
 from shiftdash.tables.columns.profiles import Profile
+from shiftdash.tables.faults import AS_GIVEN, quoted
 from shiftdash.tables.parsing.cells import Array, Cells, as_labels, is_text
 from shiftdash.tables.parsing.dates import (
     DIGITS,
     date_order,
+    earliest_short_year,
     from_numbers,
     has_zone,
+    is_season,
     number_spelling,
     to_stamps,
 )
@@ -39,6 +43,7 @@ class Clock:
     spelling: str | None = None  # of dates, such as "day-first"
     zone: str | None = None
     parts: Mapping[str, str] = field(default_factory=dict)  # finer columns, by what they count
+    earliest: float | None = None  # of two-digit years that pass 2000
 
     def read(self, cells: Cells, decimal: str | None) -> tuple[Times, Bools]:
         """The labels, and the rows that have none."""
@@ -50,6 +55,8 @@ class Clock:
             times = to_stamps(column, self.spelling) if is_text(column) else _copy(column)
         else:
             numbers = _copy(to_numbers(column, decimal)[0])
+            if self.earliest:
+                numbers += np.where(numbers < self.earliest, 2000, 1900)
             times = from_numbers(numbers, self.spelling) if self.spelling else numbers
         if self.parts:
             times = self._refine(times, cells)
@@ -108,23 +115,45 @@ def make_clock(
     if profile.kind == "number":
         if "month" in parts:
             parts.pop("quarter", None)
-        if name in words.YEAR and {"month", "quarter"} & parts.keys():
-            return Clock(name, "number", "date", parts=parts)
-        spelling = number_spelling(profile.numbers) if name in words.CALENDAR else None
+        if name in words.YEAR:
+            earliest = earliest_short_year(profile.numbers)
+            if {"month", "quarter"} & parts.keys():
+                return Clock(name, "number", "date", parts=parts, earliest=earliest)
+            return Clock(name, "number", title, earliest=earliest)
+        if name not in words.CALENDAR:
+            return Clock(name, "number", title)
+        spelling = number_spelling(profile.numbers, settings.dates)
+        if not (spelling or settings.time):
+            _check_sortable(profile)
         return Clock(name, "number", title, spelling, parts=within_day if spelling else {})
-    if profile.kind != "date":
+    if profile.kind != "date" or (profile.sample and all(map(is_season, profile.sample))):
         return Clock(name, "text", title)
     if is_text(column):
         sample = profile.sample
         zone = "UTC" if any(map(has_zone, sample)) else None
         spelling = date_order(cells, name, sample, settings.dates)
         if not spelling and np.isnat(to_stamps(pa.chunked_array([sample]), None)).mean() > 0.5:
-            return Clock(name, "text", title)  # such as the season 2019-20
+            return Clock(name, "text", title)  # such as the week 2019-45
     else:
         sample = as_labels(column.slice(0, 100)).to_pylist()
         zone, spelling = getattr(column.type, "tz", None), None
     days_only = not pa.types.is_duration(column.type) and not any(":" in cell for cell in sample)
     return Clock(name, "date", title, spelling, zone, within_day if days_only else {})
+
+
+def _check_sortable(profile: Profile) -> None:
+    """Dates such as 31.1 or 310124 do not sort as numbers. Counts and Unix times do."""
+    numbers, name = profile.numbers, profile.name
+    if not len(numbers) or numbers.max() > 1e8 or (profile.is_whole and numbers.min() <= 100):
+        return
+    steps = np.diff(pd.unique(numbers))
+    is_newest_first = np.all(steps < 0) and numbers.max() >= 32
+    if np.any(steps < 0) and not is_newest_first:
+        raise InputError(
+            f"Column {quoted(name)} is out of order as numbers, but may hold dates in a short "
+            f'form. Keep the order of the rows with --time "", or sort with --time {quoted(name)}.',
+            [AS_GIVEN, Fix(f"Sort by {name} as numbers", {"time": name})],
+        )
 
 
 def _is_part(profile: Profile) -> bool:

@@ -1,14 +1,13 @@
-"""Which columns of numbers are experts, and which is the outcome."""
+"""Which columns of numbers are experts."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from shiftdash.errors import Fix, InputError
 from shiftdash.tables import vocabulary as words
 from shiftdash.tables.columns.profiles import Profile
 from shiftdash.tables.columns.roles import Roles
-from shiftdash.tables.faults import choose, listed
+from shiftdash.tables.faults import listed
 
 _ROWS_TO_SUSPECT, _ROWS_TO_BE_SURE = 4, 20  # that a constant column is no expert
 _COMMON_SHARE = 0.05
@@ -23,29 +22,18 @@ def take_chosen_experts(roles: Roles) -> bool:
     return bool(found)
 
 
-def find_outcome(roles: Roles) -> str | None:
-    names = [profile.name for profile in roles.free("number", "flag", "empty")]
-    if roles.cells.find("x") and (y := roles.cells.find("y")) in names:
-        names.remove(y)
-        roles.notes.append(f"Beside x, {y} is an expert. If it is the outcome, use --outcome {y}.")
-    for usual in (words.OUTCOME, words.PERHAPS_OUTCOME):
-        found = [name for name in names if name in usual and not words.is_band(name)]
-        if len(found) > 1:
-            raise InputError(
-                f"Each of {listed(found)} could be the outcome. Pick one with --outcome.",
-                [*choose("outcome", found), Fix("There is no outcome", {"outcome": ""})],
-            )
-        if found:
-            return roles.give(found[0], "outcome", "named like an outcome")
-    return None
-
-
 def rule_out_by_name(roles: Roles) -> None:
     for profile in roles.free("number"):
         if words.is_band(profile.name):
-            roles.give(profile.name, "ignored", "the edge of a Weights & Biases band")
-        elif profile.name in words.LABEL and profile.is_whole:
+            roles.give(profile.name, "ignored", "the edge of a band")
+        elif (profile.name in words.LABEL or _is_horizon(profile, roles)) and profile.is_whole:
             roles.give(profile.name, "ignored", "an identifier or a setting")
+
+
+def _is_horizon(profile: Profile, roles: Roles) -> bool:
+    """`h`, unless it is one of the experts f, g, h or holds 0/1 losses."""
+    is_named = profile.name == "h" and roles.cells.find("g") is None
+    return is_named and (not profile.is_binary or bool(profile.numbers.all()))
 
 
 def find_experts(roles: Roles) -> list[str]:

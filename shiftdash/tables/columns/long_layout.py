@@ -34,7 +34,8 @@ def find_names(roles: Roles, clock: Clock | None, values: str | None) -> str | N
         if (profile.kind == "text" and (one_column or repeats))
         or (has_value and (repeats or (profile.is_whole and len(cells) == 1)))
     ]
-    candidates = usual or (texts if clock and one_column and (repeats or values) else [])
+    implied = repeats or values or roles.settings.experts  # those chosen here are not columns
+    candidates = usual or (texts if clock and one_column and implied else [])
     found = [p.name for p in candidates if not p.is_constant] or [p.name for p in candidates[:1]]
     if len(found) > 1:
         message = f"Each of {listed(found)} could name the experts. Pick one with --names."

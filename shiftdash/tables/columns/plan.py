@@ -5,18 +5,14 @@ from dataclasses import dataclass
 
 from shiftdash.errors import InputError
 from shiftdash.tables.columns.clock import Clock
-from shiftdash.tables.columns.experts import (
-    find_experts,
-    find_outcome,
-    rule_out_by_name,
-    take_chosen_experts,
-)
+from shiftdash.tables.columns.experts import find_experts, rule_out_by_name, take_chosen_experts
 from shiftdash.tables.columns.long_layout import find_names, find_values, no_time
+from shiftdash.tables.columns.outcome import find_outcome, outcome_among
 from shiftdash.tables.columns.profiles import Profile
 from shiftdash.tables.columns.roles import Roles
 from shiftdash.tables.columns.time_column import find_clock
 from shiftdash.tables.faults import quoted, reset
-from shiftdash.tables.parsing.cells import Cells, is_text
+from shiftdash.tables.parsing.cells import Cells, factorize, is_text
 from shiftdash.tables.parsing.numbers import decimal_mark
 from shiftdash.tables.settings import ReadSettings
 from shiftdash.tables.table import Column
@@ -28,6 +24,7 @@ class Plan:
     clock: Clock | None
     outcome: str | None
     names: str | None  # makes the table long
+    outcome_rows: Column | None  # in a long table, the name that stands for the outcome
     values: tuple[str, ...]  # a column for each expert or, in a long table, just one
     decimal: str | None
     flags: frozenset[str]  # columns of true and false
@@ -35,10 +32,15 @@ class Plan:
     notes: tuple[str, ...]
     alone: bool  # false for one of several files
 
+    def with_outcome(self, experts: tuple[str, ...]) -> tuple[str, ...]:
+        """The names that make up a round of a long table."""
+        return (*experts, self.outcome_rows.name) if self.outcome_rows else experts
+
 
 def make_plan(cells: Cells, settings: ReadSettings, *, alone: bool) -> Plan:
     roles = Roles(cells, settings, alone=alone)
-    time, outcome = roles.chosen("time"), roles.chosen("outcome")
+    time = roles.chosen("time")
+    outcome = roles.chosen("outcome") if cells.find(settings.outcome or "") else None
     names, values = roles.chosen("names"), roles.chosen("values")
     for wanted, value in settings.where:
         if (name := cells.named(wanted, "where")) not in roles.given:
@@ -61,6 +63,11 @@ def make_plan(cells: Cells, settings: ReadSettings, *, alone: bool) -> Plan:
             [reset("values")],
         )
     used = [values] if values else [find_values(roles)] if names else find_experts(roles)
+    outcome_rows = None
+    if names and not outcome:
+        outcome_rows = outcome_among(factorize(cells.columns[names])[1], settings, roles.notes)
+    elif settings.outcome and len(used) > 1:  # with fewer, the table may yet prove to be long
+        cells.named(settings.outcome, "outcome")
     _ignore_the_rest(roles, "the column of values" if names or values else "a chosen expert")
 
     ignored = (roles.profiles[name] for name, c in roles.given.items() if c.role == "ignored")
@@ -69,6 +76,7 @@ def make_plan(cells: Cells, settings: ReadSettings, *, alone: bool) -> Plan:
         clock=clock,
         outcome=outcome,
         names=names,
+        outcome_rows=outcome_rows,
         values=tuple(used),
         decimal=decimal,
         flags=frozenset(name for name, p in roles.profiles.items() if p.kind == "flag"),

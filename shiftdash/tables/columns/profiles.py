@@ -81,7 +81,7 @@ class Profile:
 
     @cached_property
     def is_sorted(self) -> bool:
-        return self._is(lambda x: np.all(x[1:] >= x[:-1]) or np.all(x[1:] <= x[:-1]))
+        return self._is(is_monotone)
 
     @cached_property
     def is_binary(self) -> bool:
@@ -95,6 +95,10 @@ class Profile:
             return same and len(self.numbers) == len(self.column)
         columns = (self.column.slice(0, _SAMPLE), self.column)
         return all(len(as_labels(column).unique()) == 1 for column in columns)
+
+
+def is_monotone(numbers: Floats) -> bool:
+    return bool(np.all(numbers[1:] >= numbers[:-1]) or np.all(numbers[1:] <= numbers[:-1]))
 
 
 def _spread(column: Array) -> Array:

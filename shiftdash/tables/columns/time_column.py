@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from enum import IntEnum, auto
+from itertools import takewhile
 
 import numpy as np
 
 from shiftdash.tables import vocabulary as words
 from shiftdash.tables.columns.clock import Clock, is_time_of_day, make_clock
-from shiftdash.tables.columns.profiles import Profile
+from shiftdash.tables.columns.profiles import Profile, is_monotone
 from shiftdash.tables.columns.roles import Roles
 from shiftdash.tables.faults import quoted
 from shiftdash.tables.parsing.cells import Cells
@@ -79,7 +80,7 @@ def _is_saved_index(profile: Profile, cells: Cells) -> bool:
         return True
     if profile.name in cells.unnamed:
         has_header = len(cells.unnamed) < len(cells.columns)
-        return has_header and profile.name == next(iter(cells.columns))
+        return has_header and profile.name in takewhile(cells.unnamed.__contains__, cells.columns)
     is_named = profile.name in words.INDEX or profile.name == "#"
     return is_named and (profile.is_whole or profile.kind != "number")
 
@@ -105,6 +106,10 @@ def _rank(profile: Profile, cells: Cells, columns: Sequence[Profile]) -> _Rank |
         return _Rank.YEAR
     if fits and name in words.PERIOD:
         return _Rank.UNORDERED if _wraps_once(profile) else _Rank.PERIOD
+    if name in words.TIME_IN_UNITS:
+        return _Rank.PERIOD if profile.is_sorted else _Rank.UNORDERED
+    if name in words.PERIOD and _follows_years(profile):
+        return _Rank.PERIOD if profile.is_sorted else _Rank.UNORDERED
     if name in cells.index and name not in cells.unnamed:
         is_label = kind == "text" and (name in words.EXPERT or name in words.LABEL)
         return None if is_label else _Rank.PERIOD
@@ -112,7 +117,8 @@ def _rank(profile: Profile, cells: Cells, columns: Sequence[Profile]) -> _Rank |
         return _Rank.INDEX if kind == "text" or profile.is_sorted else _Rank.UNORDERED
     if name.casefold() == "t" and cells.find("s") is None:  # not one of the experts r, s, t
         return _Rank.PERIOD if fits and (in_order or not profile.is_binary) else None
-    return _Rank.COUNTER if _counts(profile, columns) else None
+    is_data = words.is_outcome(name) or name in words.VALUE
+    return _Rank.COUNTER if not is_data and _counts(profile, columns) else None
 
 
 def _wraps_once(profile: Profile) -> bool:
@@ -120,6 +126,12 @@ def _wraps_once(profile: Profile) -> bool:
         return False
     numbers = profile.numbers
     return bool(np.sum(numbers[1:] < numbers[:-1]) == 1 and numbers[-1] < numbers[0] <= 366)
+
+
+def _follows_years(profile: Profile) -> bool:
+    """As the months 2022.9, 2022.10 and 2022.11 do, which are out of order as numbers."""
+    years = np.floor(profile.numbers)
+    return bool(np.all((years > 1800) & (years < 2200))) and is_monotone(years)
 
 
 def _counts(profile: Profile, columns: Sequence[Profile]) -> bool:
@@ -131,7 +143,10 @@ def _counts(profile: Profile, columns: Sequence[Profile]) -> bool:
     leads = profile is numeric[0]
     stands_out = all(other.is_binary for other in rest) or not all(o.is_whole for o in rest)
     steps = np.abs(np.diff(profile.numbers))
-    needed = 9 if not stands_out else 2 if leads else 4
+    starts_count = leads and len(rest) > 1 and profile.numbers.min(initial=2) in (0, 1)
+    needed = (2 if leads else 4) if stands_out else 3 if starts_count and np.all(steps == 1) else 9
+    if np.any(profile.numbers[-1:] < profile.numbers[:1]):
+        needed = max(needed, 4)  # it takes more to turn the rows round
     repeats = 2 * np.sum(steps == 0) >= len(steps) - 1 > 1
     if leads and rest and repeats and any(column.kind == "text" for column in columns):
         steps, needed = steps[steps > 0], needed // 2  # a long table repeats each time

@@ -20,6 +20,7 @@ from shiftdash.tables.parsing.cells import Array, Cells, as_labels, factorize
 Stamps: TypeAlias = NDArray[np.datetime64]
 
 SERIAL, DIGITS = "spreadsheet day numbers", "written as YYYYMMDD"
+_DIGIT_FORMATS = {DIGITS: "%Y%m%d", "day-first": "%d%m%Y", "month-first": "%m%d%Y"}
 
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
 _YEAR_LAST = r"^(?P<first>\d{1,2})(?P<mark>[-/.])(?P<second>\d{1,2})[-/.](?:\d{4}|\d\d)\b"
@@ -35,6 +36,11 @@ _SHORT_YEAR = re.compile(rf"^({_MONTH})-(\d\d)$", re.IGNORECASE)  # Jan-24 is a 
 
 def is_date(cell: str) -> bool:
     return len(cell) < 60 and _DATE.match(cell) is not None
+
+
+def is_season(cell: str) -> bool:
+    found = re.fullmatch(r"(\d{4})[-/](\d\d)", cell)
+    return found is not None and (int(found[1]) + 1) % 100 == int(found[2])
 
 
 def has_zone(cell: str) -> bool:
@@ -70,14 +76,27 @@ def date_order(cells: Cells, name: str, sample: list[str], chosen: str | None) -
     return None
 
 
-def number_spelling(numbers: Floats) -> str | None:
+def number_spelling(numbers: Floats, order: str | None) -> str | None:
     """How a column of numbers spells dates, if it does."""
     low, high = numbers.min(initial=np.inf), numbers.max(initial=-np.inf)
     if 25_000 < low <= high < 70_000:  # 1968 to 2091
         return SERIAL
     if 18_000_000 < low <= high < 22_000_000 and not np.isnat(from_numbers(numbers, DIGITS)).any():
         return DIGITS
+    if 1_010_000 < low <= high < 31_130_000 and np.all(np.abs(numbers % 10_000 - 2000) < 200):
+        orders = [order] if order else ["day-first", "month-first"]
+        valid = [one for one in orders if not np.isnat(from_numbers(numbers, one)).any()]
+        return valid[0] if len(valid) == 1 else None
     return None
+
+
+def earliest_short_year(years: Floats) -> float | None:
+    """Where two-digit years step from the likes of 99 to 00, the one that they start from."""
+    distinct = pd.unique(years)
+    if not np.all((distinct >= 0) & (distinct < 100)) or np.all(np.abs(np.diff(distinct)) < 90):
+        return None
+    distinct = np.sort(distinct)
+    return float(distinct[np.diff(distinct, prepend=distinct[-1] - 100).argmax()]) or None
 
 
 def from_numbers(numbers: Floats, spelling: str) -> Stamps:
@@ -86,7 +105,8 @@ def from_numbers(numbers: Floats, spelling: str) -> Stamps:
         return np.asarray(np.datetime64("1899-12-30", "us") + seconds.astype("m8[s]"))
     codes, distinct = pd.factorize(numbers, use_na_sentinel=False)
     digits = [f"{number:08.0f}" for number in distinct]
-    return np.array(pd.to_datetime(digits, format="%Y%m%d", errors="coerce"), "M8[us]")[codes]
+    stamps = pd.to_datetime(digits, format=_DIGIT_FORMATS[spelling], errors="coerce")
+    return np.array(stamps, "M8[us]")[codes]
 
 
 def to_stamps(column: Array, order: str | None) -> Stamps:

@@ -15,7 +15,7 @@ from shiftdash.tables.faults import Fault, counted, quoted
 from shiftdash.tables.limits import check_ragged
 from shiftdash.tables.parsing.cells import Array, Cells, headed, is_text
 from shiftdash.tables.parsing.form import Form, sniff, split_rows
-from shiftdash.tables.parsing.header import kind_of
+from shiftdash.tables.parsing.header import is_prose, kind_of
 from shiftdash.tables.parsing.lines import BLOCK_BYTES, count_lines
 from shiftdash.tables.parsing.numbers import ABSENT, present
 from shiftdash.tables.settings import ReadSettings
@@ -114,7 +114,7 @@ class TextParser:
                 cells = []
             elif len(cells) < needed or any(cells[width:]):
                 shown = quoted(text[row.line - first_line].decode(errors="replace").strip())
-                is_remark = "value" not in map(kind_of, cells)
+                is_remark = "value" not in map(kind_of, cells) and is_prose(cells[0])
                 wrong[is_remark][row.line] = (
                     f"Line {row.line} has {counted(len(cells), 'cell')} "
                     f"where the table has {counted(needed, 'column')}: {shown}."

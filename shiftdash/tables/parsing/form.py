@@ -4,7 +4,7 @@ import csv
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, pairwise
 
 from shiftdash.errors import InputError
 from shiftdash.tables.faults import TooLittleError, counted, find_name
@@ -66,17 +66,21 @@ def split_rows(
 
 
 def _separator(lines: Sequence[bytes]) -> str:
-    def score(separator: str) -> float:
-        if not any(separator.encode() in line for line in lines):
-            return 0
-        rows = [row.cells for row in split_rows(lines, separator, 1, multiline=False)]
-        split = [cells for cells in rows if len(cells) > 1]
-        shares = [[*map(kind_of, cells)].count("value") / len(cells) for cells in split]
-        least = 0.4 if separator == " " else 0  # any sentence has spaces
-        return sum(share > least for share in shares) + len(split) / 1000
-
-    scores = {separator: score(separator) for separator in SEPARATORS}
-    best = max(scores.values())
+    scores, starts = {}, []
+    for mark in SEPARATORS:
+        if not any(mark.encode() in line for line in lines):
+            continue
+        split = [row for row in split_rows(lines, mark, 1, multiline=False) if len(row.cells) > 1]
+        shares = [[*map(kind_of, row.cells)].count("value") / len(row.cells) for row in split]
+        least = 0.4 if mark == " " else 0  # any sentence has spaces
+        scores[mark] = sum(share > least for share in shares) + len(split) / 1000
+        for (above, row), share in zip(pairwise(split), shares[1:], strict=True):
+            if mark != " " and share > 0.5 and len(above.cells) == len(row.cells):
+                starts.append(row.line)
+    if starts:  # the first row of numbers decides, so that it is never taken for a title
+        first = lines[min(starts) - 1]
+        scores = {mark: score for mark, score in scores.items() if mark.encode() in first}
+    best = max(scores.values(), default=0)
     return next(mark for mark in scores if scores[mark] >= 0.6 * best) if best else ","
 
 

@@ -1,5 +1,6 @@
 """Find the row that names the columns, among titles above it and numbers below."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,10 +10,12 @@ from typing import Literal
 from shiftdash.errors import Fix, InputError
 from shiftdash.tables.faults import TooLittleError, listed
 from shiftdash.tables.parsing.dates import is_date
-from shiftdash.tables.parsing.numbers import ABSENT, FLAGS, is_number
+from shiftdash.tables.parsing.numbers import ABSENT, is_number
 from shiftdash.tables.vocabulary import EXPERT
 
 CellKind = Literal["empty", "value", "text"]
+# Starts with a number, or ends with numbers in a row.
+_MISTYPED = re.compile(r"^[-+]?\.?\d|(\.\d+ +|[;|\t])-?[\d.]+$")
 
 
 @dataclass(frozen=True)
@@ -26,7 +29,13 @@ class Row:
 def kind_of(cell: str) -> CellKind:
     if cell in ABSENT or cell.lower() in ABSENT:
         return "empty"
-    return "value" if is_number(cell) or is_date(cell) or cell.lower() in FLAGS else "text"
+    is_flag = cell.lower() in ("true", "false")  # "yes" and "no" also name columns
+    return "value" if is_number(cell) or is_date(cell) or is_flag else "text"
+
+
+def is_prose(text: str) -> bool:
+    """Whether this is free text, rather than a row of numbers that was mistyped."""
+    return _MISTYPED.search(text) is None
 
 
 def usual_width(rows: Sequence[Row]) -> int:
@@ -90,15 +99,17 @@ def _is_numeric_header(row: Row, body: Sequence[Row], numeric: Sequence[int]) ->
         return False
     if texts[0] or row.cells[0] in EXPERT or 2 * sum(texts) >= len(texts):
         return True
-    digits = names[1:] if names[0] == "" else names
-    if len(set(digits)) < max(len(digits), 2) or not all(map(str.isdecimal, digits)):
-        return False
-    below = [cell for other in body for cell in other.cells[len(names) - len(digits) :] if cell]
-    fractional = 10 * sum(not cell.lstrip("-").isdecimal() for cell in below) > 9 * len(below)
-    from_zero = digits == [str(number) for number in range(len(digits))]  # as pandas names them
-    if from_zero and (fractional or names[0] == "" or (digits[2:] and set(below) <= {"0", "1"})):
+    if row.cells[0] == "" and _is_index([other.cells[0] for other in body]):
         return True
-    if fractional and len(body) >= 3:
+    digits = names[1:] if names[0] == "" else names
+    if len(set(digits)) < max(len(digits), 2) or not all(map(is_number, digits)):
+        return False
+    below = [cell for other in body for cell in other.cells[len(names) - len(digits) :]]
+    unlike = _is_unlike(digits, list(filter(is_number, below)))
+    from_zero = digits == [str(number) for number in range(len(digits))]  # as pandas names them
+    if from_zero and (unlike or names[0] == ""):
+        return True
+    if unlike and len(body) >= 3:
         raise InputError(
             f"Line {row.line} ({listed(digits, 4)}) could be the names of the columns or the "
             f"first round. Settle it with --header {row.line} or --header 0.",
@@ -108,3 +119,28 @@ def _is_numeric_header(row: Row, body: Sequence[Row], numeric: Sequence[int]) ->
             ],
         )
     return False
+
+
+def _is_index(cells: Sequence[str]) -> bool:
+    """Whether these label rows: a count, dates or text."""
+    if all(map(str.isdecimal, cells)):
+        counts = list(map(float, cells))
+        return counts == sorted(set(counts)) and (counts[0] == 0 or len(counts) > 3)
+    return not any(is_number(cell) or kind_of(cell) == "empty" for cell in cells)
+
+
+def _is_unlike(first: Sequence[str], below: Sequence[str]) -> bool:
+    """Whether the first numbers are plainly rounder or larger than those below."""
+
+    def precision(cell: str) -> int:
+        return len(re.sub(r"[eE].*|\D", "", cell).strip("0"))
+
+    binary = {"0", "1", "0.0", "1.0"}
+    if set(below) <= binary:
+        return bool(below) and not set(first) <= binary
+    if all(map(str.isdecimal, first)):
+        if all(map(str.isdecimal, below)):
+            return min(map(float, first)) > max(map(float, below)) * 1.5 and len(below) >= 10
+        return 10 * sum(not cell.lstrip("-").isdecimal() for cell in below) > 9 * len(below)
+    finest = max(map(precision, first))
+    return 4 * sum(precision(cell) > finest + 1 for cell in below) > 3 * len(below)

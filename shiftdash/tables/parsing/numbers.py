@@ -16,7 +16,7 @@ from shiftdash.tables.parsing.cells import Array, Cells, as_mask, is_text
 _ABSENT = ["", "NA", "N/A", "N.A.", "#N/A", "#NA", "<NA>", "NaN", "-NaN", "NaT", "Null", "None"]
 _ABSENT += ["Nil", "Missing", "\\N", ".", "..", "-", "--", "?", "\N{EN DASH}", "\N{EM DASH}"]
 ABSENT = frozenset(case(word) for word in _ABSENT for case in (str, str.lower, str.upper))
-FLAGS = {"false": "0", "true": "1"}
+FLAGS = {"false": "0", "true": "1", "no": "0", "yes": "1"}
 
 _SPACES = " \N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{THIN SPACE}"
 _GROUPERS = _SPACES + "'\N{RIGHT SINGLE QUOTATION MARK}"

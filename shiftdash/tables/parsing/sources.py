@@ -3,7 +3,7 @@
 import gzip
 import io
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from itertools import chain, islice
@@ -31,8 +31,8 @@ class Upload:
     data: bytes = field(repr=False)
 
 
-File: TypeAlias = str | os.PathLike[str] | Upload
-Source: TypeAlias = File | Sequence[File] | pd.DataFrame | ArrayLike | Table
+File: TypeAlias = str | os.PathLike[str] | Upload | IO[bytes] | IO[str]
+Source: TypeAlias = File | Sequence[File] | pd.DataFrame | Mapping[Any, Any] | ArrayLike | Table
 
 _SIGNATURES = {b"\x1f\x8b": "gzip", b"PK\x03\x04": "Excel", b"\xd0\xcf\x11\xe0": "Excel"}
 _SIGNATURES[b"PAR1\x15"] = "Parquet"
@@ -46,15 +46,26 @@ def packing_of(start: bytes) -> str | None:
 def files_of(source: Any) -> list[File]:
     """The files that a source consists of; none for a frame or an array."""
     items = source if isinstance(source, list | tuple) else [source]
-    return list(items) if all(isinstance(i, str | os.PathLike | Upload) for i in items) else []
+    return list(items) if all(map(_is_file, items)) else []
+
+
+def _is_file(item: object) -> bool:
+    return isinstance(item, str | os.PathLike | Upload) or callable(getattr(item, "read", None))
 
 
 def name_of(file: File) -> str:
-    return file.name if isinstance(file, Upload) else os.fspath(file)
+    if isinstance(file, str | os.PathLike):
+        return os.fspath(file)
+    return str(getattr(file, "name", "file"))
 
 
 def cells_of(source: Any, settings: ReadSettings, *, head_only: bool = False) -> Cells:
     """The cells of one file, frame or array."""
+    if isinstance(source, Mapping):
+        try:
+            source = pd.DataFrame(dict(source))
+        except (TypeError, ValueError) as error:
+            raise InputError(f"A dict must hold columns of one length: {error}") from None
     if isinstance(source, pd.DataFrame):
         return frame_cells(source)
     if not files_of(source):
@@ -88,6 +99,11 @@ def _open(file: File) -> IO[bytes]:
         check_bytes(len(file.data))
         return io.BytesIO(file.data)
     name = name_of(file)
+    if not isinstance(file, str | os.PathLike):
+        try:
+            return _in_memory(file)
+        except (OSError, ValueError) as error:  # closed, not for reading, or wrongly decoded
+            raise InputError(f"Cannot read {name}: {error}") from None
     if "://" in name:
         raise InputError(f"Cannot read {name}: only local files are read. Download it first.")
     if "\n" in name or "\0" in name:
@@ -98,11 +114,16 @@ def _open(file: File) -> IO[bytes]:
     if opened.seekable():
         return opened
     with opened:  # a pipe
-        copy = io.BytesIO()
-        while block := opened.read(BLOCK_BYTES):
-            check_bytes(copy.tell() + copy.write(block))
-        copy.seek(0)
-        return copy
+        return _in_memory(opened)
+
+
+def _in_memory(file: IO[Any]) -> IO[bytes]:
+    copy = io.BytesIO()
+    while block := file.read(BLOCK_BYTES):
+        copy.write(block.encode(errors="replace") if isinstance(block, str) else block)
+        check_bytes(copy.tell())
+    copy.seek(0)
+    return copy
 
 
 def _text_blocks(file: IO[bytes], cutter: LineCutter) -> Iterator[bytes]:

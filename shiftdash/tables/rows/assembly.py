@@ -14,7 +14,7 @@ from shiftdash.tables.columns.plan import Plan, make_plan
 from shiftdash.tables.faults import BadLines, TooLittleError, counted, listed, quoted, reset
 from shiftdash.tables.limits import check_table
 from shiftdash.tables.parsing.cells import Cells, as_labels, as_mask
-from shiftdash.tables.rows.ordering import order, starts_round
+from shiftdash.tables.rows.ordering import check_one_series, order, starts_round
 from shiftdash.tables.rows.records import Records, extract
 from shiftdash.tables.rows.trimming import Choices, drop_filler, no_match, select
 from shiftdash.tables.settings import ReadSettings
@@ -76,7 +76,8 @@ class Account:
         if self.bad.count:
             notes.append(f"Skipped {counted(self.bad.count, 'bad row')}. {self.bad.problems[-1]}")
         times = None if clock is None or grid.times is None else clock.index(grid.times)
-        reading = Reading(plan.columns, tuple(notes), dict(self.choices))
+        columns = (*plan.columns, plan.outcome_rows) if plan.outcome_rows else plan.columns
+        reading = Reading(columns, tuple(notes), dict(self.choices))
         return Table(grid.values, grid.experts, times, grid.outcome, reading)
 
 
@@ -99,6 +100,7 @@ def settle(
         records, faults = extract(chosen, plan, settings, attempt)
         if len(records):  # also with faults, so that the user picks a series before mending any
             records, clashes = order(records, chosen, plan, settings, attempt)
+            check_one_series(chosen, plan, settings)
             faults = faults or clashes
         if faults:
             cells = cells.without(bad.report(faults))
@@ -116,7 +118,8 @@ def only_chosen(cells: Cells, plan: Plan, settings: ReadSettings, tally: Counter
     """In a long table, the rows of the experts that the user chose."""
     if not (plan.names and settings.experts):
         return cells
-    rows = as_mask(pc.is_in(as_labels(cells.columns[plan.names]), pa.array(settings.experts)))
+    wanted = pa.array(plan.with_outcome(settings.experts))
+    rows = as_mask(pc.is_in(as_labels(cells.columns[plan.names]), wanted))
     tally.update(unchosen=int(np.sum(~rows)))
     return cells.keep(rows)
 
@@ -134,14 +137,19 @@ def to_grid(records: Records, plan: Plan, experts: tuple[str, ...] | None = None
     """A row for each round. A long table's experts, unless given, are in order of appearance."""
     if records.names is None or records.times is None:
         return Grid(plan.values, records.values, records.times, records.outcome)
-    experts = experts or tuple(records.names.unique().to_pylist())
+    if experts is None:
+        names = records.names.unique().to_pylist()
+        experts = tuple(name for name in names if name not in plan.with_outcome(()))
     starts = starts_round(records.times)
     rounds, count = np.cumsum(starts) - 1, int(starts.sum())
     check_table(count, len(experts))
-    values = np.full((count, len(experts)), np.nan)
-    columns = np.asarray(pc.index_in(records.names, pa.array(experts, pa.string())))
+    names = plan.with_outcome(experts)
+    values = np.full((count, len(names)), np.nan)
+    columns = np.asarray(pc.index_in(records.names, pa.array(names, pa.string())))
     values[rounds, columns] = records.values[:, 0]
     outcome = None
+    if plan.outcome_rows:
+        values, outcome = values[:, :-1].copy(), values[:, -1].copy()
     if records.outcome is not None:
         known = np.flatnonzero(~np.isnan(records.outcome))[::-1]
         outcome = np.full(count, np.nan)

@@ -12,17 +12,18 @@ import numpy as np
 import pandas as pd
 
 from shiftdash.errors import InputError
+from shiftdash.tables.columns.outcome import outcome_among
 from shiftdash.tables.faults import TooLittleError, counted, find_name, listed, quoted, reset
 from shiftdash.tables.limits import check_table
 from shiftdash.tables.parsing.cells import distinct_names
 from shiftdash.tables.rows.assembly import Grid, too_few_experts
 from shiftdash.tables.settings import ReadSettings
 from shiftdash.tables.table import Column, Reading, Table
-from shiftdash.tables.vocabulary import VALUE
+from shiftdash.tables.vocabulary import VALUE, is_outcome
 
 
 def part_settings(settings: ReadSettings, columns: Collection[str]) -> ReadSettings:
-    """The settings for one of the files. Experts are chosen, and the outcome missed, afterwards."""
+    """The settings for one of the files. Experts are chosen, and the outcome sought, afterwards."""
     lacks_outcome = settings.outcome and find_name(settings.outcome, list(columns)) is None
     return replace(settings, experts=None, outcome="" if lacks_outcome else settings.outcome)
 
@@ -54,8 +55,13 @@ def join(files: Mapping[str, Table], settings: ReadSettings) -> Table:
     times = reduce(lambda a, b: a.union(b, sort=False), indexes)
     if times.dtype != object:
         times = times.sort_values()
-    owned = _expert_names(labels, parts, follow_on=len(times) == sum(map(len, indexes)))
-    experts = _chosen(list(dict.fromkeys(name for own in owned for name in own)), settings)
+    owned = _expert_names(labels, parts, settings, follow_on=len(times) == sum(map(len, indexes)))
+    names = list(dict.fromkeys(name for own in owned for name in own))
+    notes: list[str] = []
+    found = None
+    if all(part.outcome is None for part in parts):
+        found = outcome_among(names, settings, notes)
+    experts = chosen_experts([name for name in names if not found or name != found.name], settings)
     check_table(len(times), len(experts))
     values = np.full((len(times), len(experts)), np.nan)
     outcome = None
@@ -64,15 +70,17 @@ def join(files: Mapping[str, Table], settings: ReadSettings) -> Table:
         for column, expert in enumerate(own):
             if expert in experts:
                 values[rows, experts.index(expert)] = part.values[:, column]
-        if part.outcome is not None:
+        known = (
+            part.values[:, own.index(found.name)] if found and found.name in own else part.outcome
+        )
+        if known is not None:
             outcome = np.full(len(times), np.nan) if outcome is None else outcome
-            for row in rows[np.abs(outcome[rows] - part.outcome) > 1e-6 * np.abs(part.outcome)][:1]:
+            for row in rows[np.abs(outcome[rows] - known) > 1e-6 * np.abs(known)][:1]:
                 raise InputError(f"{name} has another outcome at {times[row]} than a file before.")
-            outcome[rows] = np.where(np.isnan(outcome[rows]), part.outcome, outcome[rows])
-    if settings.outcome and outcome is None:
-        message = f"--outcome names {quoted(settings.outcome)}, but no file has such a column."
-        raise TooLittleError(message, [reset("outcome")])
-    reading = _reading(labels, parts, Grid(experts, values, None, None).empty_rounds)
+            outcome[rows] = np.where(np.isnan(outcome[rows]), known, outcome[rows])
+    if empty_rounds := Grid(experts, values, None, None).empty_rounds:
+        notes.append(f"Nobody is present in {counted(empty_rounds, 'round')}.")
+    reading = _reading(labels, parts, found, notes)
     if len(experts) < 2:
         raise too_few_experts(experts, reading, may_grow=True)
     labelled = None if parts[0].times is None else times.rename(parts[0].times.name)
@@ -103,7 +111,7 @@ def _indexes(names: Sequence[str], parts: Sequence[Table]) -> list[pd.Index]:
 
 
 def _expert_names(
-    labels: Sequence[str], parts: Sequence[Table], *, follow_on: bool
+    labels: Sequence[str], parts: Sequence[Table], settings: ReadSettings, *, follow_on: bool
 ) -> list[tuple[str, ...]]:
     """A column keeps its name if that tells it from the others; else it takes its file's."""
     if follow_on and len({frozenset(p.experts) for p in parts}) == 1 and len(parts[0].experts) > 1:
@@ -111,7 +119,8 @@ def _expert_names(
     uses = Counter(name for part in parts for name in part.experts)
 
     def rename(label: str, part: Table, name: str) -> str:
-        if len(part.experts) == 1 and (uses[name] > 1 or name in VALUE):
+        holds_outcome = is_outcome(label) or find_name(settings.outcome or "", [label])
+        if len(part.experts) == 1 and (uses[name] > 1 or name in VALUE or holds_outcome):
             return label
         return name if uses[name] == 1 else f"{label}: {name}"
 
@@ -120,15 +129,17 @@ def _expert_names(
     return [tuple(next(names) for _ in part.experts) for part in parts]
 
 
-def _chosen(experts: list[str], settings: ReadSettings) -> tuple[str, ...]:
+def chosen_experts(experts: list[str], settings: ReadSettings) -> tuple[str, ...]:
     found = {wanted: find_name(wanted, experts) for wanted in settings.experts or experts}
     if unknown := [wanted for wanted, name in found.items() if name is None]:
-        message = f"--experts names {listed(unknown)}, but the files hold {listed(experts)}."
+        message = f"--experts names {listed(unknown)}, but the experts are {listed(experts)}."
         raise TooLittleError(message, [reset("experts")])
     return tuple(name for name in experts if name in found.values())
 
 
-def _reading(labels: Sequence[str], parts: Sequence[Table], empty_rounds: int) -> Reading:
+def _reading(
+    labels: Sequence[str], parts: Sequence[Table], outcome: Column | None, last_notes: list[str]
+) -> Reading:
     columns: dict[str, Column] = {}
     sources: dict[str, list[str]] = {}
     for label, part in zip(labels, parts, strict=True):
@@ -143,6 +154,6 @@ def _reading(labels: Sequence[str], parts: Sequence[Table], empty_rounds: int) -
     key = "row by row" if times is None else f"on {quoted(times.name or 'time')}"
     notes = [f"Joined {len(parts)} files {key}."]
     notes += [n if len(by) == len(parts) else f"{listed(by)}: {n}" for n, by in sources.items()]
-    if empty_rounds:
-        notes.append(f"Nobody is present in {counted(empty_rounds, 'round')}.")
-    return Reading(tuple(columns.values()), tuple(notes), parts[0].reading.choices)
+    if outcome:
+        columns[outcome.name] = outcome
+    return Reading(tuple(columns.values()), (*notes, *last_notes), parts[0].reading.choices)

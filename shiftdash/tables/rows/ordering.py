@@ -11,13 +11,11 @@ from shiftdash.tables import vocabulary as words
 from shiftdash.tables.columns.clock import Times
 from shiftdash.tables.columns.plan import Plan
 from shiftdash.tables.columns.profiles import Profile
-from shiftdash.tables.faults import MAX_FIXES, Fault, listed, quoted
+from shiftdash.tables.faults import AS_GIVEN, MAX_FIXES, Fault, listed, quoted
 from shiftdash.tables.parsing.cells import Cells, factorize
 from shiftdash.tables.rows.records import Records
 from shiftdash.tables.rows.trimming import where_fixes
 from shiftdash.tables.settings import ReadSettings
-
-_AS_GIVEN = Fix("Take each row as a round, in the order given", {"time": ""})
 
 
 def starts_round(times: Times) -> Bools:
@@ -115,9 +113,28 @@ def _faults(records: Records, pairs: Ints, wrong: Bools, cells: Cells, plan: Pla
         Fault(
             records.lines[rows],
             lambda at: _describe(records, pairs, int(rows[at]), cells, plan) + advice,
-            [] if plan.names else [_AS_GIVEN],
+            [] if plan.names else [AS_GIVEN],
         )
     ]
+
+
+def check_one_series(cells: Cells, plan: Plan, settings: ReadSettings) -> None:
+    """Stacked series are not one table, even where they have no time in common."""
+    for column in plan.columns:
+        if column.role == "ignored" and column.name in words.SERIES and settings.time != "":
+            labels = [label for label in factorize(cells.columns[column.name])[1] if label]
+            if 1 < len(labels) < len(cells):
+                choices = tuple(labels[:MAX_FIXES])
+                raise InputError(
+                    f"Column {quoted(column.name)} names several series: "
+                    f"{_pick_one(column.name, choices)}",
+                    where_fixes(settings, column.name, choices)
+                    + ([] if plan.names else [AS_GIVEN]),
+                )
+
+
+def _pick_one(name: str, choices: tuple[str, ...]) -> str:
+    return f"pick one of {listed(choices)}, as in --where {quoted(f'{name}={choices[0]}', 200)}."
 
 
 def _ask_which_series(
@@ -163,6 +180,6 @@ def _ask_which_series(
         fixes.insert(0, Fix(f"{name} names the experts", {"names": name}))
     raise InputError(
         f"{_describe(records, pairs, row, cells, plan)} Column {quoted(name)} tells them apart: "
-        f"pick one of {listed(choices)}, as in --where {quoted(f'{name}={choices[0]}', 200)}.",
-        fixes + ([_AS_GIVEN] if could_be_ties else []),
+        f"{_pick_one(name, choices)}",
+        fixes + ([AS_GIVEN] if could_be_ties else []),
     )

@@ -15,7 +15,7 @@ from shiftdash.arrays import Bools, Floats, Ints
 from shiftdash.errors import Fix
 from shiftdash.tables.columns.clock import Clock, Times
 from shiftdash.tables.columns.plan import Plan
-from shiftdash.tables.faults import Fault
+from shiftdash.tables.faults import AS_GIVEN, Fault
 from shiftdash.tables.parsing.cells import Array, Cells, as_labels, as_mask
 from shiftdash.tables.parsing.delimited import WORKERS
 from shiftdash.tables.parsing.numbers import decimal_fixes, is_number, to_numbers
@@ -99,8 +99,7 @@ def _time_faults(cells: Cells, clock: Clock, rows: Bools) -> list[Fault]:
     wanted = {"date": f"{clock.spelling or ''} date".strip(), "number": "number", "text": "label"}
     beside = "".join(f" with its {unit}" for unit in clock.parts)
     problem = f"is not a {wanted[clock.kind]}{beside}, so the row has no time."
-    fixes = [Fix("Take the rows in the order given", {"time": ""})]
-    return [cells.fault(np.flatnonzero(rows), clock.name, problem, fixes)]
+    return [cells.fault(np.flatnonzero(rows), clock.name, problem, [AS_GIVEN])]
 
 
 def _matrix(

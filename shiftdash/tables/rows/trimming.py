@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import replace
+from itertools import takewhile
 
 import numpy as np
 import pyarrow as pa
@@ -11,7 +12,7 @@ from shiftdash.arrays import Bools, Floats
 from shiftdash.errors import Fix
 from shiftdash.tables.faults import MAX_FIXES, TooLittleError, counted, listed, quoted
 from shiftdash.tables.parsing.cells import Array, Cells, as_labels, as_mask, factorize, is_text
-from shiftdash.tables.parsing.header import kind_of
+from shiftdash.tables.parsing.header import is_prose, kind_of
 from shiftdash.tables.parsing.numbers import is_plain_number
 from shiftdash.tables.settings import ReadSettings
 from shiftdash.tables.vocabulary import EXPERT, SUMMARY
@@ -81,17 +82,20 @@ def _is_foot(cells: Cells, row: int, settings: ReadSettings, remarks: bool) -> b
     name, label = next(iter(texts.items()))
     filled = sum(column[row].as_py() not in (None, "") for column in cells.columns.values())
     if filled == 1 < len(cells.columns):
-        return remarks and cells.is_file and name == next(iter(cells.columns))
+        return remarks and cells.is_file and name == next(iter(cells.columns)) and is_prose(label)
     names_an_expert = (name in EXPERT or name == settings.names) and filled == len(cells.columns)
-    if label not in SUMMARY or names_an_expert:
+    before = set(takewhile(name.__ne__, cells.columns)) - cells.unnamed
+    if label not in SUMMARY or names_an_expert or any(cells.text(other, row) for other in before):
         return False
     return bool(pc.sum(pc.equal(as_labels(cells.columns[name]), label)).as_py() == 1)
 
 
 def ends_in_sum(values: Floats) -> bool:
-    """Whether the last row is a total that has no label."""
+    """Whether the last row is a total that has no label. A few like values add up by chance."""
     above, last = values[:-1], values[-1:]
     if len(above) < 3 or not np.any(np.abs(last) > np.nan_to_num(np.abs(above[:100])).max(axis=0)):
+        return False
+    if len(above) < 10 and len(np.unique(above)) < 6:
         return False
     with np.errstate(over="ignore", invalid="ignore"):
         adds_up = np.allclose(np.nansum(above, axis=0), last, rtol=1e-4, atol=0)

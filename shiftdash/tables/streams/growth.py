@@ -34,9 +34,9 @@ class GrowingTable:
         self._open: Records | None = None
         if hold and records.names is not None and records.times is not None:
             earlier = records.names.slice(0, _last_round_start(records.times))
-            records = self._hold_back(records, earlier.unique().to_pylist())
+            records = self._hold_back(records, tuple(earlier.unique().to_pylist()))
         grid = first_grid(records, account)
-        self._experts = grid.experts
+        self._experts, self._names = grid.experts, account.plan.with_outcome(grid.experts)
         self._values = GrowingArray(grid.values)
         self._times = None if grid.times is None else GrowingArray(grid.times)
         self._outcome = None if grid.outcome is None else GrowingArray(grid.outcome)
@@ -72,17 +72,17 @@ class GrowingTable:
         if not self._follows(records):
             return False
         if records.names is not None:
-            records = self._hold_back(records, list(self._experts))
+            records = self._hold_back(records, self._names)
         return self._append(records)
 
     def flush(self) -> bool:
         records, self._open = self._open, None
         return records is None or self._append(records)
 
-    def _hold_back(self, records: Records, experts: list[str]) -> Records:
+    def _hold_back(self, records: Records, names: tuple[str, ...]) -> Records:
         assert records.names is not None and records.times is not None
         start = _last_round_start(records.times)
-        if experts and set(experts) <= set(records.names.slice(start).to_pylist()):
+        if names and set(names) <= set(records.names.slice(start).to_pylist()):
             return records
         self._open = records.take(np.arange(start, len(records)))
         return records.take(np.arange(start))
@@ -131,7 +131,7 @@ class GrowingTable:
         if not len(records):
             return True
         if records.names is not None:
-            known = pc.is_in(records.names, pa.array(self._experts, pa.string()))
+            known = pc.is_in(records.names, pa.array(self._names, pa.string()))
             if not pc.all(known).as_py():
                 return False
         grid = to_grid(records, self._account.plan, self._experts)
