@@ -1,6 +1,7 @@
 """`track`, and the Result that the library, the command line and the dashboard share."""
 
 import html
+import io
 import os
 from collections.abc import Sequence
 from pathlib import Path
@@ -39,7 +40,8 @@ def track(source: Source, **settings: Any) -> "Result":
     """
     chosen = Settings.of(**settings)
     sources = source if isinstance(source, list | tuple) else [source]
-    paths = [one for one in sources if isinstance(one, str | os.PathLike)]
+    names = [getattr(one, "name", None) if isinstance(one, io.IOBase) else one for one in sources]
+    paths = [name for name in names if isinstance(name, str | os.PathLike)]
     inputs = [Path(os.path.expanduser(path)).absolute() for path in paths]  # noqa: PTH111
     return Result(Tracker().track(read_table(source, chosen), chosen), inputs)
 
