@@ -10,10 +10,10 @@ from shiftdash.arrays import Floats
 from shiftdash.errors import CellError, InputError
 
 
-def checked_count(name: str, value: object, least: int) -> int:
+def checked_count(name: str, value: object, least: int, most: float = math.inf) -> int:
     if not isinstance(value, Integral) or int(value) < least:
         raise InputError(f"{name} must be a whole number, {least} or more, not {value}.")
-    if int(value) > 2**53:
+    if int(value) > most:
         raise InputError(f"{name} is too large: {value}.")
     return int(value)
 

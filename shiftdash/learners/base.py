@@ -19,6 +19,7 @@ from shiftdash.checks import (
 from shiftdash.learners.losses import check_loss, forecast_losses
 
 Outcome = float | EllipsisType | None  # left out, as `...`, for a round of losses
+_LONGEST_WAIT = 2**60  # rounds are counted in 64 bits
 
 
 @dataclass(frozen=True)
@@ -95,8 +96,8 @@ class Learner(ABC):
         quantile: float = 0.5,
     ) -> None:
         self.n_experts = checked_count("The number of experts", n_experts, 2)
-        self.delay = checked_count("delay", delay, 0)
-        self.batch = checked_count("batch", batch, 1)
+        self.delay = checked_count("delay", delay, 0, _LONGEST_WAIT)
+        self.batch = checked_count("batch", batch, 1, _LONGEST_WAIT)
         check_loss(loss, quantile)
         self.loss, self.quantile = loss, float(quantile)
         self.rounds = 0

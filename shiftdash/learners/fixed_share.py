@@ -125,7 +125,7 @@ def _step(standing: Floats, losses: Floats, alpha: float, eta: float) -> bool:
         if math.isinf(loss):
             return False
     row, unread = np.empty((1, len(losses))), np.empty((1, len(losses)))
-    fill_log_likelihoods(losses[np.newaxis], eta, row, unread[0])
+    fill_log_likelihoods(losses.reshape(row.shape), eta, row, unread[0])
     if alpha < LEAST_PLAIN_ALPHA:
         _learn_in_logs(standing, alpha, row)
     else:
