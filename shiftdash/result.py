@@ -117,10 +117,10 @@ class Result:
         chart = overview(self.tracking, timeline, posterior, learners, experts_in_legend=True)
         return Figure(chart).update_layout(template="none")
 
-    def report(self) -> str:
+    def report(self, learners: Sequence[str] = SHOWN_LEARNERS) -> str:
         """One page of HTML that works offline, player included."""
         title = ", ".join(path.name for path in self._inputs) or "Tracking the best expert"
-        return report(self.tracking, title, self._command)
+        return report(self.tracking, title, self._command, learners)
 
     def save_csv(self, name: str, path: str | os.PathLike[str], learner: str = "auto") -> None:
         with replacing(Path(path), self._inputs) as sink:

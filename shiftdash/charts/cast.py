@@ -56,11 +56,13 @@ def _choose(tracking: Tracking) -> Cast:
 
 
 def _importance(tracking: Tracking) -> Floats:
-    """An expert matters if it is on the best path, held weight, or holds it now."""
+    """An expert matters if it ever led, held weight, or holds it now."""
     rounds = tracking.rounds
-    led = np.bincount(tracking.path.experts, minlength=rounds.n_experts) / len(rounds)
+    led = np.bincount(tracking.leaders.experts, minlength=rounds.n_experts) / len(rounds)
     auto = tracking.records["auto"]
-    return np.asarray(led + 0.1 * (led > 0) + auto.trace.weights.mean(axis=0) + auto.next_weights)
+    return np.asarray(
+        led + 0.1 * (led > 0) + auto.trace.weights.mean(axis=0) + tracking.recommended
+    )
 
 
 def _colors(shown: list[int]) -> dict[int, str]:

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from shiftdash.charts import panels
 from shiftdash.charts.cast import cast_of
 from shiftdash.charts.names import literal
@@ -25,6 +27,8 @@ def overview(
 ) -> Figure:
     cast, table = cast_of(tracking), tracking.table
     stack = [panels.strip("<b>Best path</b>", tracking.path.experts, cast, timeline)]
+    if not np.array_equal(tracking.leaders.experts, tracking.path.experts):
+        stack.append(panels.strip("Leader, over gaps", tracking.leaders.experts, cast, timeline))
     if table.truth is not None:
         stack.append(panels.strip("True leader", table.truth, cast, timeline))
     if table.outcome is not None:

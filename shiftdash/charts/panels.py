@@ -114,7 +114,7 @@ def alpha(tracking: Tracking, picture: PosteriorPicture, timeline: Timeline) -> 
     log_axis = {"type": "log", "range": [float(np.log10(floor)), 0], "dtick": 1}
     if floor < 1e-5:
         log_axis["dtick"] = 2
-    return Panel("<b>Alpha</b><br>dashed: the<br>best path's", 1.4, series, log_axis)
+    return Panel("<b>Alpha</b><br>the rate of<br>switching", 1.4, series, log_axis)
 
 
 def regret(tracking: Tracking, timeline: Timeline) -> Panel:

@@ -6,10 +6,10 @@ from typing import Any
 Figure = dict[str, Any]
 Series = dict[str, Any]
 
-# Okabe and Ito's colours for colour-blind readers, then some of Paul Tol's.
+# Okabe and Ito's colours for colour-blind readers, then others that differ in lightness.
 EXPERT_COLORS = (
     *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00"),
-    *("#f0e442", "#aa4499", "#999933", "#44bb99", "#ffaabb", "#8866dd"),
+    *("#f0e442", "#aa4499", "#999933", "#8c5a2b", "#ffaabb", "#8866dd"),
 )
 OTHERS_COLOR = "#a9adb4"
 NEUTRAL = "#858b95"
@@ -49,6 +49,7 @@ def axis(title: str = "", **more: Any) -> dict[str, Any]:
         "zeroline": False,
         "automargin": True,
         "exponentformat": "e",
+        "minorloglabels": "complete",
         **more,
     }
 

@@ -1,9 +1,10 @@
 """What the user has chosen in this tab. It lives in the URL, and the widgets only show it."""
 
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
+from urllib.parse import urlencode
 
 import streamlit as st
 
@@ -47,6 +48,8 @@ class Choices:
     def __init__(self, launch: Launch) -> None:
         self._launch = launch
         self._left: dict[tuple[str, str], dict[str, Any]] = {}
+        self._drawn: dict[str, Any] = {}
+        self._delivered: dict[str, Any] = {}
         self.values = {name: declared.default for name, declared in OPTIONS.items()}
         self.values["source"] = "file" if launch.paths else "simulation"
         if "source" not in st.query_params:
@@ -70,20 +73,27 @@ class Choices:
             self._left[before] = {name: self.values[name] for name in _PER_TABLE}
             self.values |= self._left.get(self._table) or self._first_settings()
 
-    def write_url(self) -> None:
-        words = {
-            declared.name: spelling
-            for group in _GROUPS
-            for declared, spelling in spelled(group, self.values)
-        }
-        if words != {name: st.query_params.get_all(name) for name in st.query_params}:
-            st.query_params.from_dict(words)
+    @property
+    def query(self) -> str:
+        """For the URL. The script sets it, as `st.query_params` would fill the Back button."""
+        pairs = [pair for group in _GROUPS for pair in spelled(group, self.values)]
+        return urlencode({declared.name: words for declared, words in pairs}, doseq=True)
+
+    @contextmanager
+    def drawing(self) -> Iterator[None]:
+        """Around a whole run. Only one that ends has surely given the widgets their values."""
+        drawn: dict[str, Any] = {}
+        self._drawn = drawn
+        yield
+        self._delivered = drawn
 
     def widget(
         self, draw: Callable[..., Any], name: str, label: str, *args: Any, **more: Any
     ) -> None:
         """Draw a Streamlit widget for the setting of that name."""
         more.setdefault("help", OPTIONS[name].help)
+        if draw is st.number_input:
+            more["value"] = OPTIONS[name].default  # what an emptied box returns to
         self.control(draw, name, self[name], lambda value: {name: value}, label, *args, **more)
 
     def control(
@@ -98,11 +108,16 @@ class Choices:
     ) -> None:
         """Draw a widget that shows `value`, and applies `changes` to what the user enters."""
         shown = list(value) if isinstance(value, tuple) else value
-        if key not in st.session_state or st.session_state[key] != shown:
+        # A widget that never got its value would report its default as the user's choice.
+        # One that has it is left alone, in case the user is typing.
+        if any(
+            key not in known or known[key] != shown for known in (st.session_state, self._delivered)
+        ):
             st.session_state[key] = shown
+        self._drawn[key] = shown
 
         def changed() -> None:
-            entered = st.session_state[key]
+            entered = self._delivered[key] = st.session_state[key]
             self.update(changes(tuple(entered) if isinstance(entered, list) else entered))
 
         draw(*args, key=key, on_change=changed, **more)

@@ -23,6 +23,7 @@ function pullAfter(delay, mount) {
 
 async function updatePlayer(mount, data, Plotly) {
   clearTimeout(mount.timer);
+  if (location.search !== `?${data.query}`) history.replaceState(history.state, "", `?${data.query}`);
   mount.root.hidden = !data.sceneId;
   mount.player ??= new Player(add(mount.root, "div"), Plotly, (rounds) =>
     mount.streamlit.setStateValue("window", rounds && { source: mount.player.source, rounds }),

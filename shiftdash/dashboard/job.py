@@ -9,7 +9,7 @@ from shiftdash.dashboard.choices import OPTIONS
 from shiftdash.dashboard.sources import Opened
 from shiftdash.options import build
 from shiftdash.result import Result
-from shiftdash.settings import Settings
+from shiftdash.settings import LEARNERS, Settings
 from shiftdash.tracking.tracker import Progress
 from shiftdash.tracking.tracking import Tracking
 
@@ -24,6 +24,11 @@ class Job:
     @property
     def settings(self) -> Settings:
         return build(Settings, self.values)
+
+    @property
+    def learners(self) -> list[str]:
+        """Whose weights the player shows."""
+        return [name for name in LEARNERS if name in self.values["show"]]
 
     def track(self, progress: Progress = lambda fraction, what: None) -> Tracking | None:
         """Up to the newest round; None while there is none."""

@@ -34,7 +34,11 @@ def page(launch: Launch | None = None) -> None:
     st.set_page_config("shiftdash", layout="wide")
     add_styles()
     choices = Choices.of_this_tab(launch)
-    choices.write_url()
+    with choices.drawing():
+        _draw(launch, choices)
+
+
+def _draw(launch: Launch, choices: Choices) -> None:
     with st.sidebar:
         sidebar.source_section(choices, launch)
         by_source, by_settings = st.container(), st.container()

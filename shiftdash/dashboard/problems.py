@@ -8,7 +8,7 @@ from shiftdash.dashboard.choices import Choices
 from shiftdash.errors import InputError
 
 # A button's label is read as Markdown, so any label that may hold the user's text goes in a list.
-_PLAIN_LABEL = re.compile(r"[A-Za-z0-9 ,'()/-]+")
+_PLAIN_LABEL = re.compile(r"[A-Za-z0-9 ,'()/=-]+")
 _MOST_BUTTONS = 3
 
 
@@ -22,4 +22,4 @@ def show_problem(error: InputError, choices: Choices) -> None:
                 for label, settings in fixes.items():
                     st.button(label, on_click=choices.update, args=(settings,), type="primary")
         else:
-            choices.control(st.selectbox, "fix", None, fixes.__getitem__, "Choose", list(fixes))
+            choices.control(st.selectbox, "fix", None, fixes.__getitem__, "Choose one", list(fixes))

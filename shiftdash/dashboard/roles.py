@@ -66,7 +66,7 @@ def _plain_widget(choices: Choices, name: str) -> None:
     elif declared.choices:
         choices.widget(st.selectbox, name, label, declared.choices, index=None, **automatic)
     elif declared.kind is int:
-        choices.widget(st.number_input, name, label, value=None, step=1, **automatic)
+        choices.widget(st.number_input, name, label, step=1, **automatic)
     else:
         choices.control(
             st.text_input, name, choices[name] or "", lambda text: {name: text or None},

@@ -84,7 +84,7 @@ def settings_section(choices: Choices, table: Table | None, live: bool) -> None:
     _alpha(choices)
     choices.widget(
         st.number_input, "eta", "Learning rate, eta",
-        value=None, format="%g", step=0.1, placeholder="suggested",
+        format="%g", step=0.1, placeholder="suggested",
     )  # fmt: skip
     if table is not None and table.outcome is not None:
         _forecast_loss(choices)
@@ -102,7 +102,7 @@ def settings_section(choices: Choices, table: Table | None, live: bool) -> None:
         choices.widget(st.selectbox, "prior", "Prior on alpha", OPTIONS["prior"].choices)
         choices.widget(
             st.number_input, "switches", "Switches of the best path",
-            value=None, step=1, placeholder="most probable",
+            step=1, placeholder="most probable",
         )  # fmt: skip
         if table is None or table.outcome is None:
             choices.widget(st.checkbox, "gains", "Higher is better")
@@ -148,6 +148,8 @@ def _uploader(choices: Choices, launch: Launch) -> None:
     st.file_uploader(label, accept_multiple_files=True, key=key, on_change=received)
     if files := files_of(choices, launch):
         st.text("\n".join(file.name for file in files))
+    elif choices["upload"]:
+        st.caption("The file that this address names is no longer in memory. Upload it again.")
 
 
 def _simulation(choices: Choices, live: bool) -> None:
@@ -155,7 +157,11 @@ def _simulation(choices: Choices, live: bool) -> None:
         choices.widget(st.selectbox, "scenario", "Scenario", list(SCENARIOS))
         st.caption(SCENARIOS[choices["scenario"]])
     else:
-        choices.widget(st.slider, "noise", "Noise", 0.0, max(1.0, choices["noise"]), step=0.05)
+        noise = choices["noise"]
+        choices.control(
+            st.slider, "live noise", noise, lambda level: {"noise": level},
+            "Noise", min(0.0, noise), max(1.0, noise), step=0.05, help=OPTIONS["noise"].help,
+        )  # fmt: skip
     with st.expander("Shape the simulation"):
         if not live:
             choices.widget(st.number_input, "rounds", "Rounds", step=500)

@@ -12,7 +12,6 @@ from shiftdash.dashboard.components import mount_player
 from shiftdash.dashboard.job import Job
 from shiftdash.dashboard.sidebar import slides
 from shiftdash.errors import InputError
-from shiftdash.settings import LEARNERS
 from shiftdash.tracking.tracking import Tracking
 from shiftdash.views.packing import pack
 from shiftdash.views.player import latest_switch, scene
@@ -36,11 +35,11 @@ def stage(job: Job | None, first: Tracking | None, problem: str, choices: Choice
         source = job.source.identity
         zoom = reports.get("window") or {}
         window = tuple(map(int, zoom["rounds"])) if zoom.get("source") == source else None
-        scene_id, packed = _scene(tracking, choices, window, live)
+        scene_id, packed = _scene(job, tracking, choices, window)
         data |= {"source": source, "sceneId": scene_id}
         data["scene"] = None if reports.get("pull") == scene_id else packed
         data["news"] = latest_switch(tracking) if live else ""
-    mount_player(data)
+    mount_player(data | {"query": choices.query})
 
 
 def _newest(job: Job, first: Tracking | None, problem: str) -> Tracking | None:
@@ -61,14 +60,13 @@ def _newest(job: Job, first: Tracking | None, problem: str) -> Tracking | None:
     return tracking
 
 
-def _scene(tracking: Tracking, choices: Choices, window: Any, live: bool) -> tuple[str, str]:
+def _scene(job: Job, tracking: Tracking, choices: Choices, window: Any) -> tuple[str, str]:
     """An id and the packed scene, built again only when something in it has changed."""
-    length, start = len(tracking.rounds), 0
+    length, start, live, learners = len(tracking.rounds), 0, job.source.feed.live, job.learners
     if live and slides(choices):
         start = max(length - RECENT_ROUNDS, 0)
         window = window or (start, length)
     view = View(length, LIVE_POINTS, window) if live else View(length, window=window)
-    learners = [name for name in LEARNERS if name in choices["show"]]
     key = (tracking, view, learners, start)
     if st.session_state.get("scene", [None])[0] != key:
         st.session_state["scene"] = key, uuid4().hex, pack(scene(tracking, view, learners, start))

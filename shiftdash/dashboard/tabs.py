@@ -96,7 +96,7 @@ def _export(job: Job, tracking: Tracking, choices: Choices) -> None:
             st.text(about)
 
     about = "One HTML file that works offline, with the player and these tabs."
-    download("Report", lambda: job.result().report(), "shiftdash-report.html", about)
+    download("Report", lambda: job.result().report(job.learners), "shiftdash-report.html", about)
     learner = st.selectbox(
         "Whose weights", list(LEARNERS), format_func=LEARNERS.__getitem__, width=170
     )

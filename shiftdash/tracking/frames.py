@@ -20,6 +20,8 @@ def weights(tracking: Tracking, learner: str = "auto") -> pd.DataFrame:
 def next_weights(tracking: Tracking) -> pd.DataFrame:
     """Each learner's weights for the round after the table's last."""
     columns = {name: record.next_weights for name, record in tracking.records.items()}
+    if not tracking.rounds.active.all():
+        columns = {"auto_among_active": tracking.recommended, **columns}
     return pd.DataFrame(columns, pd.Index(tracking.table.experts, name="expert"))
 
 
@@ -63,9 +65,10 @@ def posterior(tracking: Tracking) -> pd.DataFrame:
 
 
 def path(tracking: Tracking) -> pd.DataFrame:
-    """The best path's expert in each round, and in a simulation the true one."""
+    """The best path's expert in each round; with gaps the leader, and in a simulation the truth."""
     table = tracking.table
-    sequences = {"expert": tracking.path.experts, "true_expert": table.truth}
+    leaders = tracking.leaders.experts if tracking.rounds.has_gaps else None
+    sequences = {"expert": tracking.path.experts, "leader": leaders, "true_expert": table.truth}
     columns = {
         name: pd.Index(table.experts).take(experts)
         for name, experts in sequences.items()

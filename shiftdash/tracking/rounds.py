@@ -12,6 +12,7 @@ from shiftdash.arrays import Bools, Floats
 from shiftdash.errors import CellError, InputError
 from shiftdash.hindsight.experts import average_losses, best_expert
 from shiftdash.hindsight.matrix import loss_matrix, summarise_rounds
+from shiftdash.hindsight.takeovers import with_gaps_filled
 from shiftdash.learners.losses import forecast_losses
 from shiftdash.tables.table import Table
 from shiftdash.tracking.measure import Measure
@@ -60,6 +61,17 @@ class Rounds:
     def has_gaps(self) -> bool:
         """Whether anybody is absent, other than in the rounds that await their outcome."""
         return not self.present[: len(self) - self.n_pending].all()
+
+    @cached_property
+    def filled_losses(self) -> Floats:
+        return with_gaps_filled(self.losses) if self.has_gaps else self.losses
+
+    @cached_property
+    def active(self) -> Bools:
+        """The experts who have not left: seen in the last twentieth of the rounds, or last ten."""
+        last = np.flatnonzero(self.played)[-1] + 1
+        start = max(last - max(len(self) // 20, 10), 0)
+        return np.asarray((~np.isnan(self.table.values[start:])).any(axis=0))
 
     @cached_property
     def spread(self) -> float:

@@ -40,6 +40,12 @@ class Tracking:
         return self.records[learner]
 
     @property
+    def recommended(self) -> Floats:
+        """Auto's next weights, among the experts who have not left."""
+        weights = self.records["auto"].next_weights * self.rounds.active
+        return np.asarray(weights / weights.sum())
+
+    @property
     def alpha_means(self) -> Floats:
         """The mean of the tuned learner's posterior, after each round."""
         means = self.records["tuned"].trace.alpha
@@ -59,12 +65,20 @@ class Tracking:
     @cached_property
     def path(self) -> Path:
         """The comparator: the best sequence of experts for its number of switches."""
-        losses, switches = self.rounds.losses, self.settings.switches
+        return self._best_path("present", self.rounds.losses)
+
+    @cached_property
+    def leaders(self) -> Path:
+        """Who led when. The best path must leave an expert who misses a round; this need not."""
+        rounds = self.rounds
+        return self._best_path("filled", rounds.filled_losses) if rounds.has_gaps else self.path
+
+    def _best_path(self, name: str, losses: Floats) -> Path:
+        switches, alpha = self.settings.switches, self.learned_alpha
         if switches is not None:
-            return self.rounds.remember(("best", switches), lambda: best_path(losses, switches))
+            return self.rounds.remember((name, switches), lambda: best_path(losses, switches))
         return self.rounds.remember(
-            ("likeliest", self.learned_alpha, self.eta),
-            lambda: likeliest_path(losses, alpha=self.learned_alpha, eta=self.eta),
+            (name, alpha, self.eta), lambda: likeliest_path(losses, alpha=alpha, eta=self.eta)
         )
 
     @property

@@ -10,7 +10,12 @@ from shiftdash.views.phrases import count, margin, number, score
 
 
 def compare_cards(tracking: Tracking) -> list[Card]:
-    shared = " Each pair is compared on the rounds it shares." if tracking.rounds.has_gaps else ""
+    shared = ""
+    if tracking.rounds.has_gaps:
+        shared = (
+            " Each pair is compared on the rounds it shares. The best path must switch whenever "
+            "its expert is absent, and does so sparingly, so with gaps it can be beaten."
+        )
     return [
         Card(
             "Every learner",
@@ -53,6 +58,10 @@ def standings_table(tracking: Tracking) -> list[list[str]]:
             for rival, duel in zip((average, best, path), rivals, strict=True)
         ]
         rows.append([label, score(rounds, own.loss), *margins])
+    if rounds.present[:, rounds.best_expert].sum() < rounds.n_played:
+        beside = [score(rounds, own.loss_beside_best_expert) for own in table.values()]
+        for row, cell in zip(rows, ["on the best expert's rounds", *beside], strict=True):
+            row.insert(2, cell)
     return rows
 
 

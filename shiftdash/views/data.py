@@ -32,7 +32,7 @@ def reading_lines(reading: Reading) -> list[str]:
 
 def _experts_card(tracking: Tracking) -> Card:
     rounds, cast = tracking.rounds, cast_of(tracking)
-    weights, present = tracking.records["auto"].next_weights, rounds.present.sum(axis=0)
+    weights, present = tracking.recommended, rounds.present.sum(axis=0)
     rows: list[list[str | Name]] = [["Expert", "Rounds present", "Auto's next weight"]]
     for expert in np.argsort(-weights, kind="stable"):
         rows.append([Name.of(tracking, expert), f"{present[expert]:,}", f"{weights[expert]:.4f}"])

@@ -11,6 +11,7 @@ from shiftdash.charts.posterior import PosteriorPicture
 from shiftdash.charts.style import LEARNER_COLORS
 from shiftdash.charts.thinning import View
 from shiftdash.charts.timeline import Timeline
+from shiftdash.hindsight.takeovers import latest_takeover
 from shiftdash.settings import LEARNERS
 from shiftdash.tracking.tracking import Tracking
 from shiftdash.views.phrases import times
@@ -26,7 +27,9 @@ def scene(
     """
     cast, timeline = cast_of(tracking), Timeline.of(tracking.rounds, view)
     posterior = PosteriorPicture.of(tracking, view)
-    rows = np.union1d(view.even(), view.changes(tracking.path.experts))
+    rows = np.union1d(view.even(), view.changes(tracking.leaders.experts))
+    absent = np.zeros((len(rows), len(cast.members)))
+    absent[:, : len(cast.shown)] = 0 * tracking.table.values[rows][:, cast.shown]  # NaN if so
     auto = tracking.records["auto"].trace
     assert auto.alpha is not None and auto.eta is not None
     return {
@@ -41,8 +44,8 @@ def scene(
             "rounds": rows,
             "x": timeline.at(rows),
             "labels": None if tracking.table.times is None else times(tracking.rounds, rows),
-            "leader": cast.member_of[tracking.path.experts[rows]],
-            "switched": np.diff(tracking.path.experts[rows], prepend=-1) != 0,
+            "leader": cast.member_of[tracking.leaders.experts[rows]],
+            "switched": np.diff(tracking.leaders.experts[rows], prepend=-1) != 0,
             "alpha": tracking.alpha_means[rows],
             "autoAlpha": auto.alpha[rows],
             "autoEta": auto.eta[rows],
@@ -51,22 +54,24 @@ def scene(
             {
                 "name": LEARNERS[name].split()[0] if name != "mixing" else "Mixing",
                 "color": LEARNER_COLORS[name],
-                "weights": list(cast.fold(tracking.records[name].trace.weights[rows]).T),
+                "weights": list((cast.fold(tracking.record(name).trace.weights[rows]) + absent).T),
             }
             for name in learners
         ],
         "posterior": vars(posterior) | {"shade": list(posterior.shade)},
+        "pathAlpha": tracking.hindsight_alpha,
         "fixedAlpha": tracking.settings.alpha,
         "colors": LEARNER_COLORS,
     }
 
 
 def latest_switch(tracking: Tracking) -> str:
-    """Announces the best path's last change of leader."""
-    experts, names = tracking.path.experts, cast_of(tracking).short_names
-    changes = np.flatnonzero(np.diff(experts)) + 1
-    if len(changes) == 0:
+    """Announces the last change of leader that is beyond doubt."""
+    experts, names = tracking.leaders.experts, cast_of(tracking).short_names
+    start = latest_takeover(experts, tracking.rounds.filled_losses)
+    if start is None:
         return ""
-    when = times(tracking.rounds, changes[-1:])[0]
-    new, old = names[experts[-1]], names[experts[changes[-1] - 1]]
-    return f"New leader: {new} took over from {old} at {when}."
+    new, old = names[experts[start]], names[experts[start - 1]]
+    return (
+        f"New leader: {new} took over from {old} at {times(tracking.rounds, np.array([start]))[0]}."
+    )

@@ -1,7 +1,9 @@
 """One HTML file that works offline, player included."""
 
 import html
+from collections.abc import Sequence
 from string import Template
+from typing import Any
 
 from shiftdash.charts.thinning import View
 from shiftdash.tracking.tracking import Tracking
@@ -17,7 +19,7 @@ from shiftdash.views.theory import theory_cards
 POINTS = 4000  # more than the page draws, because zooming a report fetches nothing
 
 
-def report(tracking: Tracking, title: str, command: str = "") -> str:
+def report(tracking: Tracking, title: str, command: str, learners: Sequence[str]) -> str:
     made_by = [Card("To reproduce it", command, wide=True)] if command else []
     sections = {
         "Compare": compare_cards(tracking),
@@ -25,19 +27,20 @@ def report(tracking: Tracking, title: str, command: str = "") -> str:
         "Theory": theory_cards(tracking),
         "Data": data_cards(tracking) + made_by,
     }
-    return _page(tracking, title, sections)
+    return _page(title, scene(tracking, View(len(tracking.rounds), POINTS), learners), sections)
 
 
 def notebook_view(tracking: Tracking) -> str:
     """The player alone, in a frame that keeps its scripts and styles from the notebook's."""
-    page = html.escape(_page(tracking, "", {}))
+    charts = scene(tracking, View(len(tracking.rounds), POINTS)) | {"verdict": None}
+    page = html.escape(_page("", charts, {}))
     return (
-        f'<iframe srcdoc="{page}" title="Player" style="width:100%;height:780px;border:0"></iframe>'
+        f'<iframe srcdoc="{page}" title="Player" style="width:100%;height:700px;border:0"></iframe>'
     )
 
 
-def _page(tracking: Tracking, title: str, sections: dict[str, list[Card]]) -> str:
-    content = {"scene": scene(tracking, View(len(tracking.rounds), POINTS)), "sections": sections}
+def _page(title: str, player: dict[str, Any], sections: dict[str, list[Card]]) -> str:
+    content = {"scene": player, "sections": sections}
     return Template((ASSETS / "report.html").read_text("utf-8")).substitute(
         title=html.escape(title),
         styles=styles(),

@@ -15,7 +15,7 @@ MOST_REGIMES = 200
 
 
 def switches_cards(tracking: Tracking) -> list[Card]:
-    spells = regimes(tracking.path, tracking.rounds.losses)
+    spells = regimes(tracking.leaders, tracking.rounds.losses)
     lags = {
         LEARNERS[name]: rounds_to_follow(spells, record.trace.weights)
         for name, record in tracking.records.items()
@@ -41,6 +41,7 @@ def switches_cards(tracking: Tracking) -> list[Card]:
                 *followed,
             ]
         )
+    gaps = ", with leaders kept over their gaps" if tracking.rounds.has_gaps else ""
     omitted = ""
     if len(listed) < len(lengths):
         omitted = f" These are the {len(listed)} longest of {len(lengths):,}; the export has all."
@@ -49,8 +50,8 @@ def switches_cards(tracking: Tracking) -> list[Card]:
         _following_card({name: lag[1:] for name, lag in lags.items()}),
         Card(
             "Who led when",
-            "The spells of the best path. Lead is the mean per round over the runner-up. Under "
-            f"each learner: the rounds that it took to give the leader most weight.{omitted}",
+            f"The spells of the best path{gaps}. Lead is the mean per round over the runner-up. "
+            f"Under each learner: the rounds that it took to give the leader most weight.{omitted}",
             table=rows,
             wide=True,
         ),
@@ -71,8 +72,8 @@ def _chance_card(tracking: Tracking) -> Card:
         answer,
         "Hindsight finds switches even in noise, so the rows were shuffled and searched again. "
         f"In their real order, switching gains {number(test.gain)} after a price for each switch. "
-        f"{matched} of {len(test.shuffled_gains)} shuffles gained as much: p = {test.p_value:.2g}, "
-        f"allowing for the choice of that price.{compared}",
+        f"{matched} of {len(test.shuffled_gains)} shuffles gained as much. That share is "
+        f"tripled, as the price was one of three: p = {test.p_value:.2g}.{compared}",
         charts.shuffled_gains(test),
     )
 
@@ -80,7 +81,7 @@ def _chance_card(tracking: Tracking) -> Card:
 def _following_card(lags: dict[str, Floats]) -> Card:
     title, switches = "How fast each learner follows", len(next(iter(lags.values())))
     if switches == 0:
-        return Card(title, "The best path never switches, so there was nothing to follow.")
+        return Card(title, "The lead never changes, so there was nothing to follow.")
     rows = [["", "Switches followed", "Median rounds taken"]]
     for name, lag in lags.items():
         followed = lag[~np.isnan(lag)]
@@ -88,7 +89,7 @@ def _following_card(lags: dict[str, Floats]) -> Card:
         rows.append([name, f"{len(followed):,} of {switches:,}", typical])
     return Card(
         title,
-        f"The best path makes {count(switches, 'switch', 'switches')}. A learner has followed one "
-        "when it gives the new leader its largest weight before the next.",
+        f"The lead changes {count(switches, 'time')}. A learner has followed "
+        "when it gives the new leader its largest weight, before the next change.",
         table=rows,
     )

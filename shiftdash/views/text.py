@@ -17,8 +17,15 @@ def summary_text(tracking: Tracking) -> str:
         f"  {line[:_LONGEST_LINE]}{'…' * (len(line) > _LONGEST_LINE)}"
         for line in reading_lines(tracking.table.reading)
     ]
-    if tracking.table.outcome is None and tracking.table.reading.columns:
-        account.append("  No outcome column. If the cells are forecasts, name it with --outcome.")
     advice = [f"{headline.label}: {headline.value}" for headline in said.advice]
-    lines = [said.reading, *account, "", said.sentence, "", *rows, "", *advice]
+    lines = [
+        said.reading,
+        *account,
+        "",
+        *filter(None, [said.sentence, said.caution]),
+        "",
+        *rows,
+        "",
+        *advice,
+    ]
     return "\n".join(map(printable, lines))

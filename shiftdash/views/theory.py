@@ -98,7 +98,8 @@ def _closed_forms_card(tracking: Tracking) -> Card:
     return Card(
         "Closed forms",
         f"For T = {count(rounds.n_played, 'round')} and a path with "
-        f"{count(tracking.path.switches, 'switch', 'switches')}. Code lengths are in nats.",
+        f"{count(tracking.path.switches, 'switch', 'switches')}. Its code length C is minus the log "
+        "of the probability that a learner gives it beforehand. Mix regret is at most C / eta.",
         table=[["", "Value"]]
         + [
             [name, number(value) if np.isfinite(value) else "none"]
@@ -122,8 +123,8 @@ def _interval_card(tracking: Tracking) -> Card:
         rows.append([label, name, *span, number(found.regret), number(found.bound)])
     return Card(
         title,
-        "On any d rounds in a row, Fixed-Share's mix loss is within "
-        "(ln((n - 1) / alpha) - (d - 1) ln(1 - alpha)) / eta of any one expert's, however badly "
-        "that expert did before. Hedge has no such bound, which is why it cannot track.",
+        "On any run of rounds, Fixed-Share's mix loss exceeds any one expert's by no more than "
+        "the price of one switch and of staying put, however badly that expert did before. Hedge "
+        "has no such bound, which is why it cannot track.",
         table=rows,
     )

@@ -7,6 +7,7 @@ import numpy as np
 from shiftdash.charts.cast import cast_of
 from shiftdash.tracking.standings import standings
 from shiftdash.tracking.tracking import Tracking
+from shiftdash.views.cautions import caution
 from shiftdash.views.phrases import count, lead, margin, number, score, times
 
 _OPENINGS = {  # by whether Auto beat the plain average, and the best single expert
@@ -28,6 +29,7 @@ class Headline:
 class Verdict:
     reading: str
     sentence: str
+    caution: str
     scores: list[Headline]
     advice: list[Headline]
 
@@ -57,8 +59,10 @@ def verdict(tracking: Tracking) -> Verdict:
             tracking.table.experts[rounds.best_expert],
         ),
     ]
+    if partly:
+        scores.append(Headline("Auto, on those", score(rounds, auto.loss_beside_best_expert)))
     advice = [*_next_forecast(tracking), _next_weights(tracking)]
-    return Verdict(_reading(tracking), sentence, scores, advice)
+    return Verdict(_reading(tracking), sentence, caution(tracking), scores, advice)
 
 
 def _reading(tracking: Tracking) -> str:
@@ -84,16 +88,16 @@ def _eta_origin(tracking: Tracking) -> str:
 
 
 def _next_weights(tracking: Tracking) -> Headline:
-    weights, names = tracking.records["auto"].next_weights, cast_of(tracking).short_names
+    weights, names = tracking.recommended, cast_of(tracking).short_names
     order = np.argsort(-weights, kind="stable")
     top = [expert for expert in order[:3] if weights[expert] >= 0.005] or [order[0]]
-    value = " · ".join(f"{names[expert]} {weights[expert]:.0%}" for expert in top)
+    value = " · ".join(f"{names[expert]}: {weights[expert]:.0%}" for expert in top)
     if (rest := 1 - weights[top].sum()) >= 0.005:
-        value += f" · others {rest:.0%}"
+        value += f" · others: {rest:.0%}"
     whole = [f"{tracking.table.experts[expert]}: {weights[expert]:.4f}" for expert in order[:20]]
-    label = "Auto's weights for the next round"
-    if np.isnan(tracking.table.values[-1, top]).any():
-        label += ", if all are present"
+    label, active = "Auto's weights for the next round", tracking.rounds.active
+    if not active.all():
+        label += f", among the {active.sum():,} still active"
     return Headline(label, value, "\n".join(whole))
 
 

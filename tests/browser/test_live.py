@@ -83,4 +83,18 @@ def test_a_click_makes_an_expert_best_and_the_weights_follow(demo, visit):
     tab.page.wait_for_function("+document.querySelector('.sd-player').dataset.round > 60")
     tab.pick("D")
     expect(tab.player.get_by_role("status")).to_contain_text("D took over from A")
-    expect(tab.page.locator(".sd-headlines b").last).to_contain_text(re.compile(r"D (9\d|100)%"))
+    expect(tab.page.locator(".sd-headlines b").last).to_contain_text(re.compile(r"D: (9\d|100)%"))
+
+
+def test_a_sliding_view_holds_while_paused_and_slides_again_on_play(visit, tmp_path):
+    log = tmp_path / "log.csv"
+    log.write_text("step,a,b,c\n" + rows(0, 600, leader=0))
+    with Server(log, "--follow") as server:
+        tab = visit(f"{server.url}/?recent=1").ready()
+        assert tab.x_range == [100, 599]
+        tab.button("Pause").click()
+        append(log, rows(600, 700, leader=0))
+        expect(tab.reading).to_contain_text("700 rounds")
+        assert tab.x_range == [100, 599]
+        tab.button("Play").click()
+        tab.wait_for_plot("String(plot.layout.xaxis.range) == '200,699'")

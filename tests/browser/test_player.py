@@ -60,10 +60,23 @@ def test_zoom_legend_and_playhead_survive_a_setting_and_a_typo(demo, visit):
     assert tab.plot(hedge_hidden)
 
 
+def test_the_pan_tool_stays_chosen(demo, visit):
+    tab = visit(demo.url).ready()
+    tab.zoom(0.4, 0.6)
+    width = np.ptp(tab.x_range)
+    tab.page.locator(".sd-plot [data-title=Pan]").click()
+    for _ in range(2):
+        draws = int(tab.player.get_attribute("data-drawn"))
+        tab.zoom(0.6, 0.4)
+        expect(tab.player).not_to_have_attribute("data-drawn", str(draws))
+    assert np.ptp(tab.x_range) == pytest.approx(width)
+
+
 def test_the_url_reproduces_the_page(demo, visit):
     tab = visit(f"{demo.url}/?source=simulation&seed=4&rounds=300&prior=nonsense").ready()
     tab.enter("Fixed alpha", 0.2)
     tab.wait_for_alpha(0.2)
+    assert tab.page.evaluate("history.length") == 2  # Back still leaves the page
     second = visit(tab.page.url).ready()
     second.wait_for_alpha(0.2)
     expected = sd.track(sd.simulate(seed=4, rounds=300)).verdict

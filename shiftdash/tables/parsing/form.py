@@ -17,6 +17,7 @@ from shiftdash.tables.vocabulary import EXPERT, is_band
 # By preference: a file with any of the others may also have decimal commas, and spaces.
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d(:\d\d(\.\d{1,6})?)?)?")
+_CONTROL_CODE = re.compile(rb"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
 _HEAD_LINES = 120
 _HEAD_BYTES = 1 << 17
 
@@ -96,7 +97,10 @@ def _head(block: bytes) -> list[bytes]:
 
 def sniff(block: bytes, settings: ReadSettings, *, multiline: bool) -> Form:
     lines = _head(block)
-    if sum(line.count(b"\0") for line in lines) * 20 > sum(map(len, lines)) and multiline:
+    if (
+        sum(len(_CONTROL_CODE.findall(line)) for line in lines) * 20 > sum(map(len, lines))
+        and multiline
+    ):
         raise InputError(
             "This is not a table that can be read: use CSV, xlsx or Parquet. "
             "If it is text, name its encoding with --encoding."

@@ -15,7 +15,7 @@ function addTable(parent, [header, ...rows]) {
   const addRow = (section, tag, cells) => {
     const row = add(section, "tr");
     for (const cell of cells) {
-      if (typeof cell === "string") add(row, tag, "", cell).title = cell.length > 30 ? cell : "";
+      if (typeof cell === "string") add(row, tag, cell.length > 30 ? "sd-long" : "", cell);
       else addName(add(row, tag), cell);
     }
   };

@@ -12,7 +12,9 @@ class Player {
       <header>
         <p class="sd-reading"></p>
         <p class="sd-sentence"></p>
+        <p class="sd-caution"></p>
         <div class="sd-headlines"></div>
+        <p role="status"></p>
       </header>
       <div class="sd-stage">
         <div class="sd-plot"></div>
@@ -33,7 +35,7 @@ class Player {
         <span class="sd-position"></span>
         <button data-do="unzoom" title="Show every round (or double-click the chart)">Zoom out</button>
       </div>
-      <p class="sd-note"><span role="status"></span> <span class="sd-thinned"></span></p>`;
+      <p class="sd-thinned"></p>`;
     this.part = (selector) => root.querySelector(selector);
     Object.assign(this, { root, Plotly, onZoom, round: 0, zoom: null, playing: false });
     this.plot = this.part(".sd-plot");
@@ -45,7 +47,10 @@ class Player {
 
   listen() {
     for (const button of this.root.querySelectorAll("[data-do]")) {
-      button.onclick = () => this[button.dataset.do]();
+      button.onclick = (event) => {
+        if (event.detail) button.blur(); // after a mouse click, Space still plays and pauses
+        this[button.dataset.do]();
+      };
     }
     this.slider.oninput = () => this.pauseAt(+this.slider.value);
     const keys = { " ": "toggle", ArrowLeft: "back", ArrowRight: "forward", n: "nextSwitch",
@@ -81,7 +86,7 @@ class Player {
       this.round = this.playing && !live ? 0 : this.last;
     } else if (atEnd && (this.playing || !live)) this.round = this.last;
     this.round = Math.min(this.round, this.last);
-    this.showVerdict(scene.verdict);
+    if (scene.verdict) this.showVerdict(scene.verdict);
     this.readout.show(scene);
     this.slider.max = this.last;
     this.part("[data-do=latest]").textContent = live ? "Latest" : "End";
@@ -91,9 +96,10 @@ class Player {
     this.setPlaying(this.playing);
   }
 
-  showVerdict({ reading, sentence, scores, advice }) {
+  showVerdict({ reading, sentence, caution, scores, advice }) {
     setText(this.part(".sd-reading"), reading);
     setText(this.part(".sd-sentence"), sentence);
+    setText(this.part(".sd-caution"), caution);
     const list = this.part(".sd-headlines");
     list.replaceChildren();
     for (const { label, value, detail } of [...scores, ...advice]) {
@@ -121,6 +127,7 @@ class Player {
     // Only the legend's state is left to Plotly: the ranges are set here on every draw.
     const sized = { ...layout, ...this.fittedAxes(), height: this.plot.clientHeight };
     sized.xaxis = { ...layout.xaxis, range, autorange: false };
+    sized.dragmode = this.plot._fullLayout?.dragmode;
     sized.legend = { ...layout.legend, uirevision: this.source };
     const isNew = !this.plot.on;
     await drawFigure(this.Plotly, this.plot, { data: data.map((series) => ({ ...series })), layout: sized });
@@ -207,7 +214,7 @@ class Player {
 
   setPlaying(playing) {
     // A view that slides with a stream stops sliding when paused.
-    if (this.playing && !playing && this.scene.start && !this.zoom) this.setZoom(this.range);
+    if (this.playing && !playing && this.scene.start && !this.zoom) this.setZoom((this.held = this.range));
     this.playing = playing;
     this.part(".sd-main").textContent = playing ? "Pause" : "Play";
     cancelAnimationFrame(this.request);
@@ -235,6 +242,7 @@ class Player {
   // What the buttons and keys do.
 
   toggle() {
+    if (!this.playing && this.zoom && this.zoom === this.held) return this.latest();
     const [start, stop] = this.roundsInView();
     const outside = this.round < start || this.round >= stop - 1;
     if (!this.playing && outside && !this.live) this.seek(start);

@@ -12,7 +12,7 @@ class Readout {
     root.innerHTML = `
       <h3 class="sd-when"></h3>
       <div class="sd-bars" role="table" aria-label="Weights at the playhead"></div>
-      <p class="sd-hint">Bold: the best path's expert.</p>
+      <p class="sd-hint">Bold: the leader in hindsight. A dash: absent.</p>
       <h3>What the tuned learner believes about alpha</h3>
       <svg class="sd-curve" viewBox="0 0 100 100" preserveAspectRatio="none" role="img"
            aria-label="Alpha's posterior at the playhead">
@@ -20,11 +20,13 @@ class Readout {
       </svg>
       <div class="sd-ticks"></div>
       <p class="sd-hint sd-belief"></p>
+      <p class="sd-hint sd-levels"></p>
       <p class="sd-hint sd-auto"></p>
       <h3>Reading the charts</h3>
       <p class="sd-hint">Each colour is an expert. The strip shows who was best, in hindsight. Below
         it, each learner spreads its trust over the experts, knowing only the past. Alpha is how
-        often it expects the best to change. Regret is what it has lost beyond the best path.</p>`;
+        often it expects the best to change. Regret is what it has lost beyond the best path.
+        Hindsight finds switches even in noise: the Switches tab tests them.</p>`;
     this.part = (selector) => root.querySelector(selector);
   }
 
@@ -45,6 +47,8 @@ class Readout {
       }),
     }));
     this.showAlphaAxis();
+    const dashed = scene.pathAlpha ? ` Dashed: the best path's, ${brief(scene.pathAlpha)}.` : "";
+    setText(this.part(".sd-levels"), (scene.fixedAlpha ? "Orange: your alpha." : "") + dashed);
   }
 
   showAlphaAxis() {
@@ -73,8 +77,8 @@ class Readout {
       name.classList.toggle("sd-leader", frames.leader[frame] === expert);
       bars.forEach(({ bar, value }, learner) => {
         const weight = learners[learner].weights[expert][frame];
-        bar.style.transform = `scaleX(${weight})`;
-        setText(value, `${Math.round(100 * weight)}%`);
+        bar.style.transform = `scaleX(${weight || 0})`;
+        setText(value, weight >= 0 ? `${Math.round(100 * weight)}%` : "–");
       });
     });
     const column = indexAt(posterior.rounds, round);
@@ -82,13 +86,13 @@ class Readout {
     this.part("polygon").setAttribute("points", `0,100 ${points.join(" ")} 100,100`);
     const band = `${brief(posterior.low[column])} to ${brief(posterior.high[column])}`;
     const mean = frames.alpha[frame];
-    const every = Math.round(1 / mean).toLocaleString("en");
+    const every = mean > 0.1 ? (1 / mean).toFixed(1) : Math.round(1 / mean).toLocaleString("en");
     setText(
       this.part(".sd-belief"),
-      `Mean ${brief(mean)}: a switch in ${every} rounds.\n90% band: ${band}. The line is your alpha.`,
+      `Mean ${brief(mean)}: a switch every ${every} rounds.\n90% band: ${band}.`,
     );
     const [alpha, eta] = [frames.autoAlpha[frame], frames.autoEta[frame]].map(brief);
-    setText(this.part(".sd-auto"), `Auto favours alpha ${alpha} and eta ${eta}.`);
+    setText(this.part(".sd-auto"), `Auto favours eta ${eta} with alpha ${alpha}. The higher eta is, the less alpha it takes to switch.`);
     return position;
   }
 }
