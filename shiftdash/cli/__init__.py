@@ -1,5 +1,7 @@
 """The command line. Its modules import the engine only once a command runs."""
 
+import atexit
+import gc
 import sys
 
 import click
@@ -13,6 +15,7 @@ _COMMANDS = {"run": run, "simulate": simulate}
 
 
 def main(arguments: list[str] | None = None) -> None:
+    atexit.register(gc.freeze)  # collecting all of Numba's objects would only delay the exit
     words = sys.argv[1:] if arguments is None else arguments
     command, name = dashboard, "shiftdash"
     if words and words[0] in _COMMANDS:

@@ -98,8 +98,8 @@ def _closed_forms_card(tracking: Tracking) -> Card:
     return Card(
         "Closed forms",
         f"For T = {count(rounds.n_played, 'round')} and a path with "
-        f"{count(tracking.path.switches, 'switch', 'switches')}. Its code length C is minus the log "
-        "of the probability that a learner gives it beforehand. Mix regret is at most C / eta.",
+        f"{count(tracking.path.switches, 'switch', 'switches')}. Its code length C is minus the "
+        "log of the probability that a learner gives it beforehand. Mix regret is at most C / eta.",
         table=[["", "Value"]]
         + [
             [name, number(value) if np.isfinite(value) else "none"]
