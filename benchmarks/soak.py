@@ -62,7 +62,9 @@ def main(rate: int, seconds: int) -> None:
                     waits["new alpha"].append(new_alpha(tab, len(waits["pause"]) / 1000))
                     tab.reading.click()
                     megabytes = process.memory_info().rss / 2**20
-                    print(f"{rounds_shown(tab):,} rounds, {megabytes:,.0f} MB", flush=True)
+                    slowest = max(waits["row to page"][-5:])
+                    shown = f"{rounds_shown(tab):,} rounds, {megabytes:,.0f} MB"
+                    print(f"{shown}, a row took up to {slowest:.2f} s", flush=True)
                 time.sleep(3)
             tab.reading.filter(has_text=f"{rounds:,} rounds").wait_for()
             tab.open_tab("Export")

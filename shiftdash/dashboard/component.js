@@ -1,6 +1,6 @@
 // Joins the player and the cards to Streamlit, which calls the default export with each new `data`.
 
-const PULL_AFTER_MS = 250;
+const PULL_AFTER_MS = 150;
 const PULL_AGAIN_MS = 5000; // in case a request was lost
 
 function loadPlotly() {

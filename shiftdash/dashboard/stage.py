@@ -12,6 +12,7 @@ from shiftdash.dashboard.components import mount_player
 from shiftdash.dashboard.job import Job
 from shiftdash.dashboard.sidebar import slides
 from shiftdash.errors import InputError
+from shiftdash.tracking.tracker import CHEAP_TO_REPLAY
 from shiftdash.tracking.tracking import Tracking
 from shiftdash.views.packing import pack
 from shiftdash.views.player import latest_switch, scene
@@ -54,7 +55,9 @@ def _newest(job: Job, first: Tracking | None, problem: str) -> Tracking | None:
         outgrown = tracking is not first
     else:
         growth = len(tracking.rounds) / len(first.rounds)
-        outgrown = not 1 <= growth < 2 or tracking.table.experts != first.table.experts
+        # On a long stream the tabs would hold up the player, so they wait for a click.
+        doubled = growth >= 2 and tracking.rounds.losses.size <= CHEAP_TO_REPLAY
+        outgrown = doubled or growth < 1 or tracking.table.experts != first.table.experts
     if outgrown:
         st.rerun()
     return tracking
