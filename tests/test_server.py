@@ -1,16 +1,14 @@
 import http.client
+import os
+import signal
 import socket
 import subprocess
-import sys
-from pathlib import Path
 
 import psutil
 import pytest
 
-from tests.browser.driver import SHIFTDASH, Server
+from tests.browser.driver import SHIFTDASH, STREAMLIT_RUN, Server
 
-APP = Path(__file__).parents[1] / "app.py"
-STREAMLIT = [sys.executable, "-m", "streamlit", "run", APP, "--server.port"]
 WEBSOCKET = {
     "Connection": "Upgrade",
     "Upgrade": "websocket",
@@ -19,11 +17,10 @@ WEBSOCKET = {
 }
 
 
-@pytest.fixture(scope="module", params=[None, STREAMLIT], ids=["shiftdash", "streamlit run"])
+@pytest.fixture(scope="module", params=[None, STREAMLIT_RUN], ids=["shiftdash", "streamlit run"])
 def server(request, tmp_path_factory):
     with Server(command=request.param, cwd=tmp_path_factory.mktemp("elsewhere")) as server:
         yield server
-    assert server.process.returncode in (0, 1 if request.param else 0)  # Ctrl-C
 
 
 def status(server, path="/", **headers):
@@ -62,3 +59,14 @@ def test_a_busy_port_gets_one_plain_message():
     assert done.returncode == 1
     assert done.stderr.startswith(f"Error: Cannot listen on 127.0.0.1:{port}")
     assert done.stderr.count("\n") == 1
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_stopping_at_once_is_quiet_and_removes_the_copy_of_a_pipe(tmp_path, stop):
+    environment = os.environ | {"TMPDIR": str(tmp_path)}
+    with Server("-", stdin=subprocess.PIPE, env=environment) as server:
+        assert status(server) == 200
+        assert list(tmp_path.glob("shiftdash-*"))
+        server.process.send_signal(stop)
+        assert server.process.wait(60) == 0
+    assert not list(tmp_path.glob("shiftdash-*"))

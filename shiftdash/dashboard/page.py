@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 import streamlit as st
 
+from shiftdash.charts.thinning import View
 from shiftdash.dashboard import sidebar
 from shiftdash.dashboard.choices import Choices
 from shiftdash.dashboard.components import add_styles
@@ -17,7 +18,10 @@ from shiftdash.dashboard.sources import files_of, open_source
 from shiftdash.dashboard.stage import stage
 from shiftdash.dashboard.tabs import tabs
 from shiftdash.errors import InputError
-from shiftdash.tracking.tracker import Progress
+from shiftdash.settings import Settings
+from shiftdash.tables.simulation import simulate
+from shiftdash.tracking.tracker import Progress, Tracker
+from shiftdash.views.player import scene
 
 _UPLOAD_HELP = """
 #### Upload a table to begin
@@ -36,6 +40,12 @@ def page(launch: Launch | None = None) -> None:
     choices = Choices.of_this_tab(launch)
     with choices.drawing():
         _draw(launch, choices)
+
+
+def warm_up() -> None:
+    """Call every kernel that the first chart needs."""
+    tracking = Tracker().track(simulate(), Settings())
+    scene(tracking, View(len(tracking.rounds)))
 
 
 def _draw(launch: Launch, choices: Choices) -> None:

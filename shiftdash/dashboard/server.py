@@ -1,5 +1,6 @@
 """Starts the dashboard's web server."""
 
+import signal
 import socket
 import threading
 import tomllib
@@ -48,20 +49,17 @@ def serve(launch: Launch, *, host: str | None, port: int | None, open_browser: b
 
     names = (host, socket.gethostname()) if host else ()
     app = st.App(show, routes=ROUTES, middleware=local_only(*names), lifespan=announce)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that a pipe's copy is removed
     with suppress(KeyboardInterrupt):
         app.run(config=config)
 
 
 def _warm_up() -> None:
     """Load or compile the kernels while the browser is still starting."""
-    from shiftdash.charts.thinning import View
-    from shiftdash.settings import Settings
-    from shiftdash.tables.simulation import simulate
-    from shiftdash.tracking.tracker import Tracker
-    from shiftdash.views.player import scene
+    from shiftdash.dashboard.page import warm_up
 
-    tracking = Tracker().track(simulate(), Settings())
-    scene(tracking, View(len(tracking.rounds)))
+    with suppress(RuntimeError):  # Ctrl-C came first, and no more threads can start
+        warm_up()
 
 
 def _check_address(address: str, port: int | None) -> None:

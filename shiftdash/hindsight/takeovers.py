@@ -8,8 +8,6 @@ from shiftdash.arrays import Floats, Ints
 from shiftdash.hindsight.matrix import loss_matrix, summarise_rounds
 from shiftdash.hindsight.scale import suggest_eta
 
-SWITCHES_EXAMINED = 8
-
 
 def with_gaps_filled(losses: Floats) -> Floats:
     """An absent expert does as a middling one would: the round's least plus the usual median gap.
@@ -22,17 +20,16 @@ def with_gaps_filled(losses: Floats) -> Floats:
 
 
 def latest_takeover(experts: Ints, losses: Floats) -> int | None:
-    """The round of a path's last switch whose new leader is ahead by more than noise explains.
+    """The round of a path's last switch, if its new leader is ahead by more than noise explains.
 
-    The largest of N standard normal scores is about sqrt(2 ln N), and a search over pairs of
-    experts and spans of rounds has up to N = (n T)^2 chances to find a lead.
+    The largest of N standard normal scores is about sqrt(2 ln N). The search that found the switch
+    had about n T first rounds and experts to try, and looks again as each round comes.
     """
-    starts = np.flatnonzero(np.diff(experts)) + 1
-    spells = np.column_stack([starts, np.append(starts[1:], len(experts))[: len(starts)]])
-    for start, stop in spells[::-1][:SWITCHES_EXAMINED].tolist():
-        leads = np.nan_to_num(losses[:, experts[start - 1]] - losses[:, experts[start]])
-        noise = math.sqrt(np.mean(np.diff(leads) ** 2) / 2)  # steps, so that a switch adds little
-        by_chance = noise * math.sqrt(4 * math.log(losses.size) * (stop - start))
-        if leads[start:stop].sum() > by_chance:
-            return int(start)
-    return None
+    switches = np.flatnonzero(np.diff(experts)) + 1
+    if len(switches) == 0:
+        return None
+    start = int(switches[-1])
+    leads = np.nan_to_num(losses[:, experts[start - 1]] - losses[:, experts[start]])
+    noise = math.sqrt(np.mean(np.diff(leads) ** 2) / 2)  # from steps, so that a switch adds little
+    by_chance = noise * math.sqrt(3 * math.log(losses.size) * (len(experts) - start))
+    return start if leads[start:].sum() > by_chance else None

@@ -1,5 +1,6 @@
 """A table as losses, with all that depends on no learner."""
 
+import threading
 from collections.abc import Callable, Hashable
 from functools import cached_property
 from typing import Any, TypeVar
@@ -37,6 +38,7 @@ class Rounds:
             self.present.any(axis=1, out=self.played)
         self.n_played = int(self.played.sum())
         self._remembered: LRUCache[Hashable, Any] = LRUCache(16)
+        self._lock = threading.Lock()
 
     def __len__(self) -> int:
         return len(self.losses)
@@ -109,9 +111,12 @@ class Rounds:
 
     def remember(self, key: Hashable, compute: Callable[[], Value]) -> Value:
         """Keep a costly figure under the settings that it depends on."""
-        value: Value | None = self._remembered.get(key)
+        with self._lock:  # browser tabs share this, but need not wait for each other's figures
+            value: Value | None = self._remembered.get(key)
         if value is None:
-            value = self._remembered[key] = compute()
+            value = compute()
+            with self._lock:
+                self._remembered[key] = value
         return value
 
     def _score(self, values: Floats) -> Floats:

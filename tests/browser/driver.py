@@ -9,10 +9,19 @@ import sys
 import tempfile
 import time
 from contextlib import contextmanager
+from pathlib import Path
 
 from playwright.sync_api import expect, sync_playwright
 
 SHIFTDASH = [sys.executable, "-m", "shiftdash"]
+STREAMLIT_RUN = [
+    sys.executable,
+    "-m",
+    "streamlit",
+    "run",
+    Path(__file__).parents[2] / "app.py",
+    "--server.port",
+]
 PATIENCE = 60  # seconds; the first start compiles
 expect.set_options(timeout=PATIENCE * 1000)
 

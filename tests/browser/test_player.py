@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 import shiftdash as sd
+from tests.browser.driver import STREAMLIT_RUN, Server
 
 
 def test_it_opens_playing_and_fits_a_laptop(demo, visit):
@@ -128,3 +129,8 @@ def test_a_narrow_window_needs_no_sideways_scrolling(demo, visit):
     tab = visit(demo.url, viewport={"width": 420, "height": 800}).ready()
     assert tab.page.get_by_test_id("stMain").evaluate("main => main.scrollWidth <= 420")
     assert tab.page.locator(".sd-window").bounding_box()["width"] > 180
+
+
+def test_streamlit_run_serves_the_same_page(visit):
+    with Server(command=STREAMLIT_RUN) as server:
+        expect(visit(server.url).ready().reading).to_contain_text("1,000 rounds · 5 experts")
