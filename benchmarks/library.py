@@ -88,7 +88,7 @@ def beside_forward_pass(job: str, shape: Shape, target: str, seed: int) -> list[
     peer = best_time(lambda: forward_pass(complete, eta)) if shape.experts <= 100 else None
     return [
         Row(
-            f"`{job}`" if "." in job else job,
+            job,
             str(shape),
             seconds,
             memory,
@@ -105,7 +105,7 @@ def beside_recursion(seed: int) -> list[Row]:
     eta = sd.suggest_eta(losses)
     seconds, memory = best_time(JOBS["TunedShare.run"](losses, eta)), peak_megabytes()
     peer = best_time(lambda: sd.SwitchCountShare(10, eta=eta).run(losses))
-    return [Row("`TunedShare.run`", str(shape), seconds, memory, "the recursion", peer, "1/30")]
+    return [Row("TunedShare.run", str(shape), seconds, memory, "the recursion", peer, "1/30")]
 
 
 def a_round_at_a_time(seed: int) -> list[Row]:
@@ -146,7 +146,7 @@ def a_round_at_a_time(seed: int) -> list[Row]:
     }
     return [
         Row(
-            f"`{name}.update`",
+            f"{name}.update",
             "a round of 10",
             best_time(partial(ours, build)) / len(losses),
             None,

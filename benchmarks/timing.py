@@ -25,7 +25,11 @@ class Row:
         memory = f"{self.megabytes:,.0f}" if self.megabytes else ""
         beside = ["", ""]
         if self.peer_seconds:
-            beside = [duration(self.peer_seconds), f"{self.seconds / self.peer_seconds:.3g}"]
+            ratio = self.seconds / self.peer_seconds
+            beside = [
+                duration(self.peer_seconds),
+                f"{ratio:.3g}" if ratio < 100 else f"{ratio:,.0f}",
+            ]
         cells = [self.job, self.table, duration(self.seconds), memory, self.peer, *beside]
         return f"| {' | '.join([*cells, self.target])} |"
 

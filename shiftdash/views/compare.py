@@ -71,9 +71,11 @@ def _sweep_card(tracking: Tracking) -> Card:
         return Card(title, "For log losses this is drawn at eta = 1 only.")
     sign = tracking.measure.sign
     best, tuned = sign * sweep.totals[sweep.best], sign * tracking.records["tuned"].paid.sum()
+    rate = f"{sweep.alphas[sweep.best]:.2g}"
+    rate = {0: "0", 1: f"{rate} or less"}.get(sweep.best, f"about {rate}")  # at the grid's edge
     return Card(
         title,
-        f"The best fixed alpha in hindsight is about {sweep.alphas[sweep.best]:.2g}, with a total "
+        f"The best fixed alpha in hindsight is {rate}, with a total "
         f"of {number(best)}. The tuned learner, which had to find alpha on the way, "
         f"totals {number(tuned)}.",
         charts.loss_against_alpha(tracking, sweep),
