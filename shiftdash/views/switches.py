@@ -73,7 +73,8 @@ def _chance_card(tracking: Tracking) -> Card:
         "Hindsight finds switches even in noise, so the rows were shuffled and searched again. "
         f"In their real order, switching gains {number(test.gain)} after a price for each switch. "
         f"{matched} of {len(test.shuffled_gains)} shuffles gained as much. Counting the "
-        f"real order too, and tripling as the price was one of three, p = {test.p_value:.2g}.{compared}",
+        "real order too, and tripling as the price was one of three, "
+        f"p = {test.p_value:.2g}.{compared}",
         charts.shuffled_gains(test),
     )
 
