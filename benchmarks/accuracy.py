@@ -1,6 +1,6 @@
 """Measure Auto on a folder of CSV tables, each with the outcome in `y` and a column per expert.
 
-    python benchmarks/accuracy.py FOLDER [--peer RMSES.csv] [--delay D] [--batch B] [--loss NAME]
+    python -m benchmarks.accuracy FOLDER [--peer RMSES.csv] [--delay D] [--batch B] [--loss NAME]
 
 A score is the RMSE under the square loss, and otherwise the mean loss. Each table gets Auto's
 score and its ratio to that of each rival, so below 1 Auto is the better.

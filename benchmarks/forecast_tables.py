@@ -1,6 +1,6 @@
 """Write tables of forecasts for `accuracy.py`, from public series and from seeded simulation.
 
-    python benchmarks/forecast_tables.py FOLDER
+    python -m benchmarks.forecast_tables FOLDER
 
 The tables go to FOLDER/design, which may guide changes to Auto, and FOLDER/held_out, which may
 only confirm them. Each has the outcome in `y` and a column per expert.

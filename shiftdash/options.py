@@ -101,7 +101,8 @@ def options_of(settings_type: Any) -> dict[str, Option]:
 
 def build(settings_type: type[Value], values: Mapping[str, Any]) -> Value:
     """Settings of one type, from values that may hold those of others too."""
-    return settings_type(**{name: values[name] for name in options_of(settings_type)})
+    options = options_of(settings_type)
+    return settings_type(**{name: options[name].coerce(values[name]) for name in options})
 
 
 def spelled(settings_type: Any, values: Mapping[str, Any]) -> Iterator[tuple[Option, list[str]]]:

@@ -1,8 +1,10 @@
 """What the user has chosen in this tab. It lives in the URL, and the widgets only show it."""
 
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
+from inspect import signature
+from itertools import count
 from typing import Any
 from urllib.parse import urlencode
 
@@ -48,8 +50,8 @@ class Choices:
     def __init__(self, launch: Launch) -> None:
         self._launch = launch
         self._left: dict[tuple[str, str], dict[str, Any]] = {}
-        self._drawn: dict[str, Any] = {}
-        self._delivered: dict[str, Any] = {}
+        self._widgets: dict[str, tuple[str, Any]] = {}  # each one's key, and what it shows
+        self._serials = count()
         self.values = {name: declared.default for name, declared in OPTIONS.items()}
         self.values["source"] = "file" if launch.paths else "simulation"
         if "source" not in st.query_params:
@@ -79,47 +81,53 @@ class Choices:
         pairs = [pair for group in _GROUPS for pair in spelled(group, self.values)]
         return urlencode({declared.name: words for declared, words in pairs}, doseq=True)
 
-    @contextmanager
-    def drawing(self) -> Iterator[None]:
-        """Around a whole run. Only one that ends has surely given the widgets their values."""
-        drawn: dict[str, Any] = {}
-        self._drawn = drawn
-        yield
-        self._delivered = drawn
-
     def widget(
         self, draw: Callable[..., Any], name: str, label: str, *args: Any, **more: Any
     ) -> None:
         """Draw a Streamlit widget for the setting of that name."""
         more.setdefault("help", OPTIONS[name].help)
-        if draw is st.number_input:
-            more["value"] = OPTIONS[name].default  # what an emptied box returns to
         self.control(draw, name, self[name], lambda value: {name: value}, label, *args, **more)
+
+    def optional_box(self, name: str, label: str, placeholder: str) -> None:
+        """A box that can be emptied again. What is typed is checked when the settings are built."""
+        self.control(
+            st.text_input, name, "" if self[name] is None else str(self[name]),
+            lambda text: {name: text.strip() or None},
+            label, placeholder=placeholder, help=OPTIONS[name].help,
+        )  # fmt: skip
 
     def control(
         self,
         draw: Callable[..., Any],
-        key: str,
+        name: str,
         value: Any,
         changes: Callable[[Any], Mapping[str, Any]],
         /,
         *args: Any,
         **more: Any,
     ) -> None:
-        """Draw a widget that shows `value`, and applies `changes` to what the user enters."""
-        shown = list(value) if isinstance(value, tuple) else value
-        # A widget that never got its value would report its default as the user's choice.
-        # One that has it is left alone, in case the user is typing.
-        if any(
-            key not in known or known[key] != shown for known in (st.session_state, self._delivered)
-        ):
-            st.session_state[key] = shown
-        self._drawn[key] = shown
+        """Draw a widget that shows `value`, and applies `changes` to what the user enters.
+
+        A value that did not come from the widget gets a new widget. Were it pushed into the old
+        one, a stream's next request could carry the old value back as if the user had chosen it.
+        """
+        if name not in self._widgets or self._widgets[name][1] != value:
+            self._widgets[name] = f"{name} {next(self._serials)}", value
+        key = self._widgets[name][0]
 
         def changed() -> None:
-            entered = self._delivered[key] = st.session_state[key]
-            self.update(changes(tuple(entered) if isinstance(entered, list) else entered))
+            entered = st.session_state[key]
+            entered = tuple(entered) if isinstance(entered, list) else entered
+            # Streamlit also calls this, with no change, for a widget that has just left the page.
+            current_key, shown = self._widgets[name]
+            if current_key == key and entered != shown:
+                self._widgets[name] = key, entered
+                self.update(changes(entered))
 
+        if draw is st.selectbox:
+            more["index"] = list(args[1]).index(value) if value in args[1] else None
+        else:
+            more["default" if "default" in signature(draw).parameters else "value"] = value
         draw(*args, key=key, on_change=changed, **more)
 
     @property

@@ -38,21 +38,10 @@ def page(launch: Launch | None = None) -> None:
     st.set_page_config("shiftdash", layout="wide")
     add_styles()
     choices = Choices.of_this_tab(launch)
-    with choices.drawing():
-        _draw(launch, choices)
-
-
-def warm_up() -> None:
-    """Call every kernel that the first chart needs."""
-    tracking = Tracker().track(simulate(), Settings())
-    scene(tracking, View(len(tracking.rounds)))
-
-
-def _draw(launch: Launch, choices: Choices) -> None:
-    with st.sidebar:
+    # The containers are always there: an element that came and went would reset those below it.
+    by_source, by_settings = st.sidebar.container(), st.sidebar.container()
+    with by_source:
         sidebar.source_section(choices, launch)
-        by_source, by_settings = st.container(), st.container()
-    # Always there: an element that came and went above the player would reset it.
     notices = st.container(key="notices")
     job = table = tracking = problem = None
     with _progress() as progress:
@@ -65,7 +54,7 @@ def _draw(launch: Launch, choices: Choices) -> None:
             problem = error
         with by_source:
             if job and isinstance(job.source.feed, SimulatedFeed):
-                sidebar.leader_buttons(job.source.feed)
+                sidebar.leader_buttons(choices, job.source.feed)
             elif table and choices["source"] in ("file", "upload"):
                 sidebar.series_pickers(choices, table)
                 sidebar.outcome_picker(choices, table)
@@ -88,6 +77,12 @@ def _draw(launch: Launch, choices: Choices) -> None:
         stage(job, tracking, str(problem), choices)
     if job and tracking:
         tabs(job, choices)
+
+
+def warm_up() -> None:
+    """Call every kernel that the first chart needs."""
+    tracking = Tracker().track(simulate(), Settings())
+    scene(tracking, View(len(tracking.rounds)))
 
 
 @contextmanager

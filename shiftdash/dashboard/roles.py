@@ -1,11 +1,13 @@
 """Lets the user change the role of any column."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 import streamlit as st
 
 from shiftdash.dashboard.choices import OPTIONS, Choices
 from shiftdash.dashboard.sources import Files
+from shiftdash.errors import InputError
 from shiftdash.options import build, options_of
 from shiftdash.tables.reader import column_names
 from shiftdash.tables.settings import ReadSettings
@@ -17,22 +19,23 @@ _COLUMN_ROLES = {
     "names": "Expert names (long table)",
     "values": "Numbers (long table)",
 }
+_MOST_LISTED = 50
 
 
 def role_editor(choices: Choices, files: Files, table: Table | None) -> None:
-    columns = (
-        [column.name for column in table.reading.columns]
-        if table
-        else column_names(files, build(ReadSettings, choices.values))
-    )
+    columns = [column.name for column in table.reading.columns] if table else []
+    if not columns:
+        with suppress(InputError):  # a setting that was mistyped
+            columns = list(column_names(files, build(ReadSettings, choices.values)))
     with st.container(horizontal=True):
         for role, label in _COLUMN_ROLES.items():
             _column_picker(choices, role, label, columns)
     known = dict.fromkeys(
         [*(table.experts if table else ()), *columns, *(choices["experts"] or ())]
     )
+    found = table.experts if table and len(table.experts) <= _MOST_LISTED else ()
     choices.control(
-        st.multiselect, "experts", choices["experts"] or (),
+        st.multiselect, "experts", choices["experts"] or found,
         lambda names: {"experts": names or None},
         "Experts", list(known), placeholder="all that look like experts", accept_new_options=True,
     )  # fmt: skip
@@ -50,25 +53,23 @@ def role_editor(choices: Choices, files: Files, table: Table | None) -> None:
 
 
 def _column_picker(choices: Choices, role: str, label: str, columns: Sequence[str]) -> None:
-    chosen = choices[role]
-    names = list(dict.fromkeys([*filter(None, [*columns, chosen]), ""]))
+    _picker(choices, role, label, [*dict.fromkeys(filter(None, [*columns, choices[role]])), ""])
+
+
+def _picker(choices: Choices, name: str, label: str, values: Sequence[str]) -> None:
+    def shown(value: str | None) -> str:
+        return "(automatic)" if value is None else value or "(none)"
+
     choices.widget(
-        st.selectbox, role, label, names,
-        index=None, placeholder="automatic", format_func=lambda name: name or "(none)",
-    )  # fmt: skip
+        st.selectbox, name, label, [None, *values], format_func=shown, placeholder=shown(None)
+    )
 
 
 def _plain_widget(choices: Choices, name: str) -> None:
     declared, label = OPTIONS[name], name.replace("_", " ").capitalize()
-    automatic = {"placeholder": "automatic"}
     if declared.kind is bool:
         choices.widget(st.checkbox, name, declared.help, help=None)
     elif declared.choices:
-        choices.widget(st.selectbox, name, label, declared.choices, index=None, **automatic)
-    elif declared.kind is int:
-        choices.widget(st.number_input, name, label, step=1, **automatic)
+        _picker(choices, name, label, declared.choices)
     else:
-        choices.control(
-            st.text_input, name, choices[name] or "", lambda text: {name: text or None},
-            label, help=declared.help, **automatic,
-        )  # fmt: skip
+        choices.optional_box(name, label, "(automatic)")

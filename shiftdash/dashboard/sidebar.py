@@ -1,6 +1,7 @@
 """The source, then the settings."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import streamlit as st
 
@@ -37,19 +38,17 @@ def source_section(choices: Choices, launch: Launch) -> None:
         _simulation(choices, live=source == "live")
 
 
-def leader_buttons(feed: SimulatedFeed) -> None:
+def leader_buttons(choices: Choices, feed: SimulatedFeed) -> None:
     simulation = feed.simulation
     names = simulation.table.experts
 
-    def crown() -> None:
-        simulation.leader = names.index(st.session_state["leader"])
+    def crown(name: str) -> dict[str, object]:
+        simulation.leader = names.index(name)
+        return {}  # it belongs to the simulation, which all tabs share
 
-    st.session_state["leader"] = names[simulation.leader]
-    label = "Make an expert the best"
-    if len(names) <= _MOST_BUTTONS:
-        st.segmented_control(label, names, key="leader", on_change=crown, required=True)
-    else:
-        st.selectbox(label, names, key="leader", on_change=crown)
+    draw: Any = st.segmented_control if len(names) <= _MOST_BUTTONS else st.selectbox
+    leader, label = names[simulation.leader], "Make an expert the best"
+    choices.control(draw, "leader", leader, crown, label, names, required=True)
 
 
 def series_pickers(choices: Choices, table: Table) -> None:
@@ -82,10 +81,7 @@ def outcome_picker(choices: Choices, table: Table) -> None:
 
 def settings_section(choices: Choices, table: Table | None, live: bool) -> None:
     _alpha(choices)
-    choices.widget(
-        st.number_input, "eta", "Learning rate, eta",
-        format="%g", step=0.1, placeholder="suggested",
-    )  # fmt: skip
+    choices.optional_box("eta", "Learning rate, eta", "suggested")
     if table is not None and table.outcome is not None:
         _forecast_loss(choices)
     with st.container(horizontal=True, wrap=False):
@@ -100,10 +96,7 @@ def settings_section(choices: Choices, table: Table | None, live: bool) -> None:
         choices.control(st.toggle, "recent", shown, lambda on: {"recent": on}, label)
     with st.expander("More settings"):
         choices.widget(st.selectbox, "prior", "Prior on alpha", OPTIONS["prior"].choices)
-        choices.widget(
-            st.number_input, "switches", "Switches of the best path",
-            step=1, placeholder="most probable",
-        )  # fmt: skip
+        choices.optional_box("switches", "Switches of the best path", "most probable")
         if table is None or table.outcome is None:
             choices.widget(st.checkbox, "gains", "Higher is better")
             choices.widget(st.checkbox, "log_loss", "These are log losses")
@@ -140,9 +133,11 @@ def _uploader(choices: Choices, launch: Launch) -> None:
     key = f"files {st.session_state.setdefault('uploads', 0)}"
 
     def received() -> None:
-        files = [Upload(file.name, file.getvalue()) for file in st.session_state[key]]
-        choices.update({"upload": keep_upload(files)})
-        st.session_state["uploads"] += 1
+        if files := [
+            Upload(file.name, file.getvalue()) for file in st.session_state.get(key) or ()
+        ]:
+            choices.update({"upload": keep_upload(files)})
+            st.session_state["uploads"] += 1
 
     label = "A table, or several files at once"
     st.file_uploader(label, accept_multiple_files=True, key=key, on_change=received)

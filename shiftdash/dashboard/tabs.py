@@ -76,9 +76,10 @@ def _theory(job: Job, tracking: Tracking, choices: Choices) -> None:
 
 
 def _data(job: Job, tracking: Tracking, choices: Choices) -> None:
-    if job.source.files:
-        role_editor(choices, job.source.files, tracking.table)
     mount_cards("data", data_cards(tracking))
+    if job.source.files:
+        st.markdown("**Change how the table is read**")
+        role_editor(choices, job.source.files, tracking.table)
 
 
 def _export(job: Job, tracking: Tracking, choices: Choices) -> None:

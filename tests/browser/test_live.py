@@ -98,3 +98,16 @@ def test_a_sliding_view_holds_while_paused_and_slides_again_on_play(visit, tmp_p
         assert tab.x_range == [100, 599]
         tab.button("Play").click()
         tab.wait_for_plot("String(plot.layout.xaxis.range) == '200,699'")
+
+
+def test_switching_sources_changes_no_setting(visit, tmp_path):
+    log = tmp_path / "log.csv"
+    log.write_text("step,a,b,c\n" + rows(0, 70, leader=0))
+    with Server(log, "--follow") as server:
+        tab = visit(server.url).ready()
+        for pause in (900, 150):
+            for source in ("Live simulation", "Simulation", "Live simulation", "Your file"):
+                tab.pick(source)
+                tab.page.wait_for_timeout(pause)
+        expect(tab.reading).to_contain_text("70 rounds · 3 experts")
+        assert tab.page.url.endswith("/?source=file")

@@ -134,3 +134,14 @@ def test_a_narrow_window_needs_no_sideways_scrolling(demo, visit):
 def test_streamlit_run_serves_the_same_page(visit):
     with Server(command=STREAMLIT_RUN) as server:
         expect(visit(server.url).ready().reading).to_contain_text("1,000 rounds · 5 experts")
+
+
+def test_eta_can_be_mistyped_and_emptied_again(demo, visit):
+    tab = visit(f"{demo.url}/?source=simulation&eta=3").ready()
+    box = tab.page.get_by_role("textbox", name="Learning rate, eta")
+    box.fill("fast")
+    box.press("Enter")
+    expect(tab.page.locator(".st-key-problem")).to_contain_text("takes a number, not 'fast'")
+    box.fill("")
+    box.press("Enter")
+    expect(tab.reading).to_contain_text("suggested")
