@@ -99,10 +99,17 @@ def options_of(settings_type: Any) -> dict[str, Option]:
     }
 
 
+def from_keywords(settings_type: type[Value], values: Mapping[str, Any]) -> Value:
+    """Settings from loosely typed values, such as `experts=["a", "b"]` or `where={...}`."""
+    options = options_of(settings_type)
+    for name in values.keys() - options.keys():
+        raise InputError(f"There is no setting {name!r}. There are: {', '.join(options)}.")
+    return settings_type(**{name: options[name].coerce(value) for name, value in values.items()})
+
+
 def build(settings_type: type[Value], values: Mapping[str, Any]) -> Value:
     """Settings of one type, from values that may hold those of others too."""
-    options = options_of(settings_type)
-    return settings_type(**{name: options[name].coerce(values[name]) for name in options})
+    return from_keywords(settings_type, {name: values[name] for name in options_of(settings_type)})
 
 
 def spelled(settings_type: Any, values: Mapping[str, Any]) -> Iterator[tuple[Option, list[str]]]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from shiftdash.errors import InputError
-from shiftdash.options import option, options_of
+from shiftdash.options import from_keywords, option, options_of
 from shiftdash.priors import BETA_PRIORS
 from shiftdash.tables.limits import MAX_ROUNDS
 from shiftdash.tables.settings import ReadSettings
@@ -85,11 +85,7 @@ class Settings(ReadSettings):
 
     @classmethod
     def of(cls, **values: Any) -> Self:
-        """Settings from loosely typed values, such as `experts=["a", "b"]` or `where={...}`."""
-        options = options_of(cls)
-        for name in values.keys() - options.keys():
-            raise InputError(f"There is no setting {name!r}. There are: {', '.join(options)}.")
-        return cls(**{name: options[name].coerce(value) for name, value in values.items()})
+        return from_keywords(cls, values)
 
     @property
     def immediate(self) -> bool:

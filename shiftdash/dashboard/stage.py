@@ -36,10 +36,9 @@ def stage(job: Job | None, first: Tracking | None, problem: str, choices: Choice
         source = job.source.identity
         zoom = reports.get("window") or {}
         window = tuple(map(int, zoom["rounds"])) if zoom.get("source") == source else None
-        scene_id, packed = _scene(job, tracking, choices, window)
+        scene_id, packed, data["news"] = _scene(job, tracking, choices, window)
         data |= {"source": source, "sceneId": scene_id}
         data["scene"] = None if reports.get("pull") == scene_id else packed
-        data["news"] = latest_switch(tracking) if live else ""
     mount_player(data | {"query": choices.query})
 
 
@@ -63,8 +62,8 @@ def _newest(job: Job, first: Tracking | None, problem: str) -> Tracking | None:
     return tracking
 
 
-def _scene(job: Job, tracking: Tracking, choices: Choices, window: Any) -> tuple[str, str]:
-    """An id and the packed scene, built again only when something in it has changed."""
+def _scene(job: Job, tracking: Tracking, choices: Choices, window: Any) -> tuple[str, str, str]:
+    """An id, the packed scene and its announcement, made again only when something has changed."""
     length, start, live, learners = len(tracking.rounds), 0, job.source.feed.live, job.learners
     if live and slides(choices):
         start = max(length - RECENT_ROUNDS, 0)
@@ -72,6 +71,8 @@ def _scene(job: Job, tracking: Tracking, choices: Choices, window: Any) -> tuple
     view = View(length, LIVE_POINTS, window) if live else View(length, window=window)
     key = (tracking, view, learners, start)
     if st.session_state.get("scene", [None])[0] != key:
-        st.session_state["scene"] = key, uuid4().hex, pack(scene(tracking, view, learners, start))
-    _, scene_id, packed = st.session_state["scene"]
-    return scene_id, packed
+        packed = pack(scene(tracking, view, learners, start))
+        news = latest_switch(tracking) if live else ""
+        st.session_state["scene"] = key, uuid4().hex, packed, news
+    _, scene_id, packed, news = st.session_state["scene"]
+    return scene_id, packed, news

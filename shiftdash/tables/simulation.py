@@ -7,8 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from shiftdash.arrays import Floats, Ints
-from shiftdash.errors import InputError
-from shiftdash.options import options_of
+from shiftdash.options import from_keywords
 from shiftdash.tables.simulation_settings import SCENARIOS, SimulationSettings
 from shiftdash.tables.table import Column, Reading, Table
 
@@ -22,10 +21,7 @@ def simulate(**settings: Any) -> Table:
     >>> table.experts, table.values.shape
     (('A', 'B', 'C'), (100, 3))
     """
-    options = options_of(SimulationSettings)
-    for name in settings.keys() - options.keys():
-        raise InputError(f"The simulator has no setting {name!r}. It has: {', '.join(options)}.")
-    chosen = SimulationSettings(**{name: options[name].coerce(settings[name]) for name in settings})
+    chosen = from_keywords(SimulationSettings, settings)
 
     rng = np.random.default_rng(chosen.seed)
     edges = np.concatenate([[0], _switch_rounds(chosen, rng), [chosen.rounds]])

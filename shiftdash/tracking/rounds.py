@@ -93,7 +93,8 @@ class Rounds:
     def average(self) -> Floats:
         """What equal weights would pay in each round."""
         if self.table.outcome is not None:
-            paid = self._score(average_losses(self.table.values))
+            # An average of nobody is no forecast.
+            paid = self._score(np.where(self.played, average_losses(self.table.values), np.nan))
         elif self.measure.log_loss:
             paid = mixture_log_loss(self.present.astype(np.float64), self.losses)
         else:
@@ -123,8 +124,6 @@ class Rounds:
         outcome, measure = self.table.outcome, self.measure
         if outcome is None or measure.forecast_loss is None:
             return -values if measure.gains else values
-        if values.ndim == 1:  # an average of nobody is no forecast
-            values = np.where(self.played, values, np.nan)
         try:
             return forecast_losses(values, outcome, measure.forecast_loss, measure.quantile)
         except CellError as error:
