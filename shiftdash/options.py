@@ -75,12 +75,13 @@ class Option:
             return self.parse([str(value)])
         if self.kind == Pairs:
             items = value.items() if isinstance(value, Mapping) else value
-            return self.parse(["=".join(map(str, _as_tuple(item))) for item in items])
+            return tuple(map(self._pair, items))
         return tuple(map(str, value)) if self.kind == Names else self.parse([str(value)])
 
-
-def _as_tuple(item: Any) -> tuple[Any, ...]:
-    return tuple(item) if isinstance(item, tuple | list) else (item,)
+    def _pair(self, item: Any) -> Any:
+        if isinstance(item, tuple | list) and len(item) == 2:
+            return tuple(map(str, item))
+        return self.parse([str(item)])[0]
 
 
 def _split_names(word: str) -> Names:

@@ -24,3 +24,7 @@ names = st.text("ab ,'\"$-;é", min_size=1).map(str.strip).filter(bool)
 def test_the_command_that_is_shown_gives_the_same_settings(settings):
     _, _, *words = shlex.split(command_line(["run", "t.csv"], settings))
     assert build(Settings, run.make_context("run", words).params) == settings
+
+
+def test_a_filter_keeps_an_equals_sign_in_its_column():
+    assert Settings.of(where={"k=3": "a=b"}).where == (("k=3", "a=b"),)

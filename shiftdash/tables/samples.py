@@ -32,18 +32,18 @@ SAMPLES = {
         DATA / "us_jobs_forecasts.csv",
     ),
     "log-losses": Sample(
-        "Hidden Markov switcher (log losses)",
+        "Markov switcher (log losses)",
         "Simulated log losses of four forecasters. The best one changes with chance 0.005 a round.",
         DATA / "markov_log_losses.csv",
         {"log_loss": True},
     ),
     "mistakes": Sample(
-        "Returning experts (0/1 losses)",
+        "Returning experts (0/1)",
         "Simulated mistakes of six classifiers, three of which take turns to be best.",
         DATA / "returning_mistakes.csv",
     ),
     "absences": Sample(
-        "Drift, with absent experts (losses)",
+        "Drift with gaps (losses)",
         "Simulated losses of five experts whose lead passes on gradually. "
         "One starts late, one retires early and one misses a stretch.",
         DATA / "drift_with_absences.csv",

@@ -31,7 +31,12 @@ class Measure:
                 raise InputError(
                     f"The {settings.loss} loss scores forecasts, but no outcome column was found. "
                     "Name it with --outcome.",
-                    [Fix("Read the table as losses", {"loss": None})],
+                    [
+                        Fix(
+                            "Read the table as losses",
+                            {"loss": None, "quantile": Settings.quantile},
+                        )
+                    ],
                 )
             return cls(log_loss=settings.log_loss, gains=settings.gains)
         if settings.gains:

@@ -229,3 +229,11 @@ def test_a_growing_table_steps_only_new_rows_and_equals_a_batch(stepped, monkeyp
     assert sum(stepped) == 1000 * len(LEARNERS)
     batch = sd.track(table, eta=grown.eta, **handicap)
     pd.testing.assert_frame_equal(sd.Result(grown).regret, batch.regret, atol=1e-7)
+
+
+def test_the_fix_for_a_loss_with_no_outcome_settles_it():
+    settings = {"loss": "pinball", "quantile": 0.9}
+    with pytest.raises(sd.InputError) as refused:
+        sd.track(losses(), **settings)
+    fixed = sd.track(losses(), **settings | dict(refused.value.fixes[0].settings))
+    assert fixed.summary()["loss_name"] == "weighted loss"
